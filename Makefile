@@ -1,0 +1,64 @@
+# `make run` and `make test` each set up a fresh Debian or Ubuntu machine first.
+
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+DATA ?= .data
+PORT ?= 8000
+BIN := .venv/bin
+
+RUN_PACKAGES := python3-venv gcc clang libc6-dev libssl-dev bubblewrap util-linux postgresql redis-server
+TEST_PACKAGES := git curl openssl valgrind libclang-rt-dev qemu-user
+ifeq ($(shell uname -m),x86_64)
+TEST_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+endif
+
+C_FILES = $(shell find services impls tests bench -name '*.[ch]')
+NATIVE := services/workers/ladderboard_workers
+
+.PHONY: run test lint bench format setup setup-dev packages lock
+
+run: setup
+	$(BIN)/ladderboard demo --data $(DATA) --port $(PORT)
+
+test: setup-dev
+	$(BIN)/pytest
+
+bench: setup-dev
+	$(BIN)/python -m bench $(FIGURES)
+
+lint: setup-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/clang-format --dry-run -Werror $(C_FILES)
+	for cc in gcc clang; do \
+	    $$cc -Wall -Wextra -Werror -O2 -fsyntax-only -I$(NATIVE)/targets/native/include \
+	        $$(find $(NATIVE) -name '*.c') || exit; \
+	done
+
+format: setup-dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/clang-format -i $(C_FILES)
+
+setup: .venv/installed-run
+
+setup-dev: .venv/installed-dev
+	@scripts/install-packages $(TEST_PACKAGES)
+	@scripts/install-browser $(BIN)/playwright
+
+packages:
+	@scripts/install-packages $(RUN_PACKAGES)
+
+.venv/installed-%: requirements/%.txt pyproject.toml | packages
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --require-hashes -r $<
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.10 \
+	--no-header --no-annotate pyproject.toml
+
+lock: setup-dev
+	$(LOCK) --output-file requirements/run.txt
+	$(LOCK) --extra dev --constraint requirements/run.txt --output-file requirements/dev.txt

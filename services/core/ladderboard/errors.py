@@ -1,0 +1,19 @@
+"""Errors that are the user's to mend, and the help that goes with them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class BadInput(Exception):
+    """Something that the user supplied is unusable. The message names the cause."""
+
+
+class TooLarge(BadInput):
+    """An input is past a stated limit of size."""
+
+
+def did_you_mean(word: str, valid: Iterable[str]) -> str:
+    """A hint that names the valid spelling nearest to `word`."""
+    by_lower = {name.lower(): name for name in valid}
+    nearest = get_close_matches(word[:100].lower(), by_lower, n=1, cutoff=0)
+    return f'did you mean "{by_lower[nearest[0]]}"?' if nearest else "there are none"

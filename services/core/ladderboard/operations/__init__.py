@@ -1,0 +1,23 @@
+"""The functions that a variant may implement."""
+
+from ladderboard.operations.base import Case, Operation, Rows
+from ladderboard.operations.field import FieldInv, FieldMul, FieldSqr
+from ladderboard.operations.points import (
+    DoubleScalarmult,
+    Scalarmult,
+    ScalarmultBase,
+    ScalarmultBatch,
+)
+
+__all__ = ["OPERATIONS", "Case", "Operation", "Rows"]
+
+_ALL: tuple[type[Operation], ...] = (
+    Scalarmult,
+    ScalarmultBase,
+    DoubleScalarmult,
+    ScalarmultBatch,
+    FieldMul,
+    FieldSqr,
+    FieldInv,
+)
+OPERATIONS = {operation.name: operation for operation in _ALL}

@@ -1,0 +1,92 @@
+"""What every operation says: its bytes, its secrets, how to draw inputs and judge answers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladderboard.curves import Curve
+
+Rows = NDArray[np.uint8]
+"""One argument of many calls: a row of bytes for each call."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """A call and its right answer."""
+
+    name: str
+    inputs: tuple[bytes, ...]
+    expected: bytes
+    count: int = 1
+    edge: bool = True
+    """False only for a fresh random case."""
+
+
+class Operation(ABC):
+    """One function of ladderboard.h on one curve. Its inputs follow from the seed."""
+
+    name: ClassVar[str]
+    arguments: ClassVar[tuple[str, ...]]
+    """The input buffers, in the order of the C function."""
+
+    secrets: ClassVar[tuple[str, ...]]
+    count_argument: ClassVar[str | None] = None
+    """The name of the function's last argument, where that is a count."""
+
+    bench_counts: ClassVar[tuple[int, ...]] = (1,)
+    """With one count, the cost is a call's over that count. With two, it is the slope."""
+
+    timing_count: ClassVar[int] = 1
+
+    def __init__(self, curve: Curve, seed: int) -> None:
+        self.curve = curve
+        self.seed = seed
+
+    @abstractmethod
+    def output_size(self, count: int) -> int: ...
+
+    @abstractmethod
+    def answer(self, inputs: tuple[bytes, ...], count: int) -> bytes:
+        """The right output, by the reference arithmetic."""
+
+    @abstractmethod
+    def edge_cases(self) -> Iterator[Case]:
+        """The two that matter most come first."""
+
+    @abstractmethod
+    def random_cases(self) -> Iterator[Case]: ...
+
+    @abstractmethod
+    def draw(self, rng: np.random.Generator, calls: int, count: int) -> list[Rows]:
+        """Inputs for timed calls: fresh secrets, and public values that repeat rarely."""
+
+    @abstractmethod
+    def fixed_secrets(self) -> dict[str, bytes]:
+        """The secrets that a timing test holds against random ones, by name."""
+
+    def distinct_calls(self, count: int) -> int:
+        """The most calls for which one `draw` repeats no public value."""
+        return 4096
+
+    def agrees(self, output: bytes, expected: bytes, coordinates: str) -> bool:
+        return output == expected
+
+    def describe(self, inputs: tuple[bytes, ...], count: int) -> list[tuple[str, str]]:
+        """A call's arguments, as names and text."""
+        named = [(name, value.hex()) for name, value in zip(self.arguments, inputs, strict=True)]
+        return [*named, (self.count_argument, str(count))] if self.count_argument else named
+
+    def _random(self, purpose: str) -> Random:
+        return Random(f"{self.seed} {self.curve.id} {purpose}")
+
+    def _case(self, name: str, *inputs: bytes, count: int = 1, edge: bool = True) -> Case:
+        return Case(name, inputs, self.answer(inputs, count), count, edge)
+
+
+def as_row(value: bytes) -> NDArray[np.uint8]:
+    return np.frombuffer(value, np.uint8)

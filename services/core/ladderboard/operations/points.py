@@ -1,0 +1,187 @@
+"""The scalar multiplications."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import ClassVar
+
+import numpy as np
+
+from ladderboard.curves import Point
+from ladderboard.operations.base import Case, Operation, Rows, as_row
+from ladderboard.operations.multiples import Multiple, random_multiples
+from ladderboard.operations.scalars import edge_scalars, fixed_scalars, random_scalars
+
+RANDOM_CASES = 400  # a fault that shows once in 16 cases escapes once in 10^11 runs
+POOL_POINTS = 2048
+
+
+class PointOperation(Operation):
+    secrets: ClassVar[tuple[str, ...]] = ("k",)
+
+    def output_size(self, count: int) -> int:
+        return 2 * self.curve.field.size * count
+
+    def fixed_secrets(self) -> dict[str, bytes]:
+        scalars = fixed_scalars(self.curve, self._random("fixed"))
+        return {name: self.curve.encode_scalar(k) for name, k in scalars.items()}
+
+    def distinct_calls(self, count: int) -> int:
+        return POOL_POINTS // count
+
+    def draw(self, rng: np.random.Generator, calls: int, count: int) -> list[Rows]:
+        return [
+            (
+                random_scalars(self.curve, rng, calls * count)
+                if argument in self.secrets
+                else self._pool[np.resize(rng.permutation(POOL_POINTS), calls * count)]
+            ).reshape(calls, -1)
+            for argument in self.arguments
+        ]
+
+    def agrees(self, output: bytes, expected: bytes, coordinates: str) -> bool:
+        if coordinates == "xy":
+            return output == expected
+        size = self.curve.field.size
+        starts = range(0, len(expected), 2 * size)
+        return all(output[at : at + size] == expected[at : at + size] for at in starts)
+
+    def _multiples(self, purpose: str, count: int) -> list[Multiple]:
+        multiples = random_multiples(self.curve, f"{self.seed} {purpose}", count)
+        self._logs.update((point, log) for log, point in multiples)
+        return multiples
+
+    def _edges(self) -> Iterator[tuple[str, bytes, Multiple]]:
+        """Each edge scalar, with its name and a point of its own."""
+        scalars = edge_scalars(self.curve, self._random("edges"))
+        points = self._multiples("edges", len(scalars))
+        for (name, k), point in zip(scalars.items(), points, strict=True):
+            yield name, self.curve.encode_scalar(k), point
+
+    def _pairs(self) -> Iterator[tuple[Multiple, Multiple]]:
+        """An input point and an answer. The scalar between them costs no point arithmetic."""
+        inputs, answers = (self._multiples(use, RANDOM_CASES) for use in ("inputs", "answers"))
+        return zip(inputs, answers, strict=True)
+
+    def _quotient(self, top: int, bottom: int) -> bytes:
+        return self.curve.encode_scalar(top * pow(bottom, -1, self.curve.n) % self.curve.n)
+
+    def _product(self, k: bytes, point: bytes) -> Point | None:
+        scalar = int.from_bytes(k, "big")
+        if point in self._logs:
+            return self.curve.multiply_base(scalar * self._logs[point])
+        return self.curve.multiply(scalar, self.curve.decode_point(point))
+
+    def _encode(self, point: Point | None) -> bytes:
+        if point is None:
+            raise ZeroDivisionError("the result is the point at infinity")
+        return self.curve.encode_point(point)
+
+    @cached_property
+    def _generator(self) -> bytes:
+        return self.curve.encode_point(self.curve.generator)
+
+    @cached_property
+    def _logs(self) -> dict[bytes, int]:
+        return {self._generator: 1}
+
+    @cached_property
+    def _pool(self) -> Rows:
+        return np.stack([as_row(point) for _, point in self._multiples("pool", POOL_POINTS)])
+
+
+class Scalarmult(PointOperation):
+    name = "scalarmult"
+    arguments = ("k", "p")
+
+    def answer(self, inputs: tuple[bytes, ...], count: int) -> bytes:
+        return self._encode(self._product(*inputs))
+
+    def edge_cases(self) -> Iterator[Case]:
+        for name, k, point in self._edges():
+            yield self._case(f"k = {name}", k, point.point)
+        for name, k, _ in islice(self._edges(), 4):
+            yield self._case(f"k = {name}, P = G", k, self._generator)
+
+    def random_cases(self) -> Iterator[Case]:
+        for point, answer in self._pairs():
+            inputs = (self._quotient(answer.log, point.log), point.point)
+            yield Case("a random case", inputs, answer.point, edge=False)
+
+
+class ScalarmultBase(PointOperation):
+    name = "scalarmult_base"
+    arguments = ("k",)
+
+    def answer(self, inputs: tuple[bytes, ...], count: int) -> bytes:
+        return self._encode(self._product(inputs[0], self._generator))
+
+    def edge_cases(self) -> Iterator[Case]:
+        return (self._case(f"k = {name}", k) for name, k, _ in self._edges())
+
+    def random_cases(self) -> Iterator[Case]:
+        for log, point in self._multiples("answers", RANDOM_CASES):
+            yield Case("a random case", (self.curve.encode_scalar(log),), point, edge=False)
+
+
+class DoubleScalarmult(PointOperation):
+    name = "double_scalarmult"
+    arguments = ("k", "l", "q")
+    secrets = ("k", "l")
+
+    def answer(self, inputs: tuple[bytes, ...], count: int) -> bytes:
+        first, second = self._product(inputs[0], self._generator), self._product(*inputs[1:])
+        return self._encode(self.curve.add(first, second))
+
+    def edge_cases(self) -> Iterator[Case]:
+        edges = list(self._edges())
+        for name, k, point in edges:
+            yield self._case(f"k = l = {name}", k, k, point.point)
+        scalar = self.curve.encode_scalar(edges[-1][2].log)
+        for name, k, point in edges[:4]:
+            yield self._case(f"k = {name}", k, scalar, point.point)
+            yield self._case(f"l = {name}", scalar, k, point.point)
+        # The two halves are equal, so that their sum is a doubling.
+        point = edges[0][2]
+        yield self._case("k = l, Q = G", scalar, scalar, self._generator)
+        other = self._quotient(int.from_bytes(scalar, "big"), point.log)
+        yield self._case("kG = lQ", scalar, other, point.point)
+
+    def random_cases(self) -> Iterator[Case]:
+        rng = self._random("cases")
+        for point, answer in self._pairs():
+            k = rng.randrange(1, self.curve.n)
+            scalars = (self.curve.encode_scalar(k), self._quotient(answer.log - k, point.log))
+            yield Case("a random case", (*scalars, point.point), answer.point, edge=False)
+
+
+class ScalarmultBatch(Scalarmult):
+    name = "scalarmult_batch"
+    count_argument = "count"
+    bench_counts = (16,)
+    timing_count = 16
+
+    def answer(self, inputs: tuple[bytes, ...], count: int) -> bytes:
+        scalars, points = inputs
+        k_size, p_size = self.curve.scalar_bytes, 2 * self.curve.field.size
+        return b"".join(
+            self._encode(self._product(scalars[i * k_size :][:k_size], points[i * p_size :][:p_size]))
+            for i in range(count)
+        )
+
+    def edge_cases(self) -> Iterator[Case]:
+        singles = list(super().edge_cases())
+        yield from singles
+        yield _batch("count = 0", [], edge=True)
+        yield _batch("every edge scalar in one batch", singles, edge=True)
+        yield _batch("one product 8 times", [next(super().random_cases())] * 8, edge=True)
+
+    def random_cases(self) -> Iterator[Case]:
+        singles = super().random_cases()
+        for count in (16, 3, 1, 2, 4, 5, 7, 8, 9, 15, 17, 31, 32, 33, 64, 65):
+            yield _batch(f"a random batch of {count}", list(islice(singles, count)), edge=False)
+
+
+def _batch(name: str, singles: list[Case], *, edge: bool) -> Case:
+    inputs = tuple(b"".join(case.inputs[index] for case in singles) for index in (0, 1))
+    return Case(name, inputs, b"".join(case.expected for case in singles), len(singles), edge)

@@ -1,0 +1,100 @@
+"""From the results of checks to claims, a run's status and the exit status."""
+
+from collections.abc import Iterable, Mapping
+from enum import IntEnum
+
+from ladderboard.report import (
+    CheckName,
+    Checks,
+    Claim,
+    ClaimOutcome,
+    NoResult,
+    Report,
+    Result,
+    RunStatus,
+    VariantReport,
+    VerifyResult,
+)
+
+DECIDED_BY: dict[Claim, tuple[CheckName, ...]] = {
+    "constant-time": ("timing", "flow"),
+    "regular": ("power",),
+    "hides-key": ("power",),
+    "blinded": ("power",),
+}
+
+
+class ExitStatus(IntEnum):
+    PASSED = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    NOT_EVALUATED = 3
+
+
+def with_results(
+    variant: VariantReport, results: Mapping[CheckName, Result | NoResult]
+) -> VariantReport:
+    """The variant with these checks replaced, and its claims decided anew."""
+    checks = Checks.model_validate({**variant.checks.requested(), **results})
+    claims = {claim: _decide(claim, checks) for claim in variant.claims}
+    return variant.model_copy(update={"checks": checks, "claims": claims})
+
+
+def close_unfinished(variant: VariantReport, result: NoResult) -> VariantReport:
+    """The variant with `result` for each check that is still queued or running."""
+    checks = variant.checks.requested().items()
+    return with_results(
+        variant, {name: result for name, old in checks if old.status in ("queued", "running")}
+    )
+
+
+def failures(variant: VariantReport) -> list[str]:
+    """Why this variant fails its run, if it does."""
+    verify = variant.checks.verify
+    if isinstance(verify, VerifyResult) and not verify.passed:
+        return [f"verify: {verify.verdict}"]
+    reasons = []
+    for claim, outcome in variant.claims.items():
+        all_ran = all(_verdict(variant.checks, name) for name in DECIDED_BY[claim])
+        if claim not in variant.known_refuted and outcome == "refuted":
+            reasons.append(f"the claim {claim} is refuted")
+        elif claim in variant.known_refuted and outcome == "upheld" and all_ran:
+            reasons.append(f"the claim {claim} is in known_refuted, but was upheld")
+    return reasons
+
+
+def run_status(variants: Iterable[VariantReport]) -> RunStatus:
+    """The status of a run whose variants have all finished."""
+    status: RunStatus = "passed"
+    for variant in variants:
+        if failures(variant):
+            return "failed"
+        if any(result.status == "error" for result in variant.checks.requested().values()):
+            status = "error"
+    return status
+
+
+def exit_status(report: Report, *, strict: bool) -> ExitStatus:
+    if report.status == "failed":
+        return ExitStatus.FAILED
+    unanswered = any(
+        _verdict(variant.checks, name) == "inconclusive" or result.status == "skipped"
+        for variant in report.variants
+        for name, result in variant.checks.requested().items()
+    )
+    if report.status != "passed" or (strict and unanswered):
+        return ExitStatus.NOT_EVALUATED
+    return ExitStatus.PASSED
+
+
+def _verdict(checks: Checks, name: CheckName) -> str | None:
+    return getattr(getattr(checks, name), "verdict", None)
+
+
+def _decide(claim: Claim, checks: Checks) -> ClaimOutcome:
+    results = checks.requested()
+    verdicts = {_verdict(checks, name) for name in DECIDED_BY[claim]}
+    errors = any(results[name].status == "error" for name in DECIDED_BY[claim] if name in results)
+    if "leak" in verdicts:
+        return "refuted"
+    return "upheld" if "no-leak-found" in verdicts and not errors else "untested"
