@@ -1,0 +1,91 @@
+/* The binary field of the curve being built, in a polynomial basis.
+ *
+ * Every function is constant-time, and its result may be one of its operands. Costs elsewhere count
+ * multiplications (M), squarings (S) and inversions (I). */
+#ifndef FIELD_H
+#define FIELD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "clmul.h"
+#include "ct.h"
+
+/* A field's header gives GF_DEGREE, GF_TAIL and gf_reduce. */
+#if defined(LB_CURVE_K283)
+#include "f283.h"
+#else
+#error "The catalogue's field arithmetic covers K-283 only."
+#endif
+
+#define GF_BYTES ((GF_DEGREE + 7) / 8)
+#define GF_WORDS ((GF_DEGREE + 63) / 64)
+#define GF_BLOCKS ((GF_WORDS + 1) / 2)
+
+/* Any polynomial of GF_WORDS words, lowest first, standing for its residue modulo f. So an element
+ * has many forms, and only gf_encode and gf_is_zero pay for the least. A spare last word is 0. */
+typedef block gf[GF_BLOCKS];
+
+static const gf GF_ZERO = {{0, 0}}, GF_ONE = {{1, 0}};
+
+/* r = the element in GF_BYTES big-endian bytes. */
+void gf_decode(gf r, const uint8_t *bytes);
+
+/* Writes a, fully reduced, as GF_BYTES big-endian bytes. */
+void gf_encode(uint8_t *bytes, const gf a);
+
+/* Whether a = 0. */
+ct_mask gf_is_zero(const gf a);
+
+/* r = a b */
+void gf_mul(gf r, const gf a, const gf b);
+
+/* r = a^2 */
+void gf_sqr(gf r, const gf a);
+
+/* r = a^(2^times), for a public `times` >= 0. */
+void gf_sqr_times(gf r, const gf a, int times);
+
+/* r = 1/a, or 0 if a = 0. */
+void gf_inv(gf r, const gf a);
+
+/* r[i] = 1/a[i] for each i below count >= 1. No a[i] is 0, and here r and a may not overlap. */
+void gf_inv_batch(gf *r, gf *a, size_t count);
+
+/* r = a */
+static inline void gf_copy(gf r, const gf a) {
+    UNROLL for (int i = 0; i < GF_BLOCKS; i++) {
+        r[i] = a[i];
+    }
+}
+
+/* r = a + b */
+static inline void gf_add(gf r, const gf a, const gf b) {
+    UNROLL for (int i = 0; i < GF_BLOCKS; i++) {
+        r[i] = a[i] ^ b[i];
+    }
+}
+
+/* r = r + a, if mask is true. */
+static inline void gf_add_if(ct_mask mask, gf r, const gf a) {
+    UNROLL for (int i = 0; i < GF_BLOCKS; i++) {
+        r[i] ^= a[i] & mask;
+    }
+}
+
+/* r = a, if mask is true. */
+static inline void gf_copy_if(ct_mask mask, gf r, const gf a) {
+    gf difference;
+    gf_add(difference, r, a);
+    gf_add_if(mask, r, difference);
+}
+
+/* Exchanges a and b, if mask is true. */
+static inline void gf_swap_if(ct_mask mask, gf a, gf b) {
+    gf difference;
+    gf_add(difference, a, b);
+    gf_add_if(mask, a, difference);
+    gf_add_if(mask, b, difference);
+}
+
+#endif
