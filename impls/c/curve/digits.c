@@ -34,8 +34,8 @@ void digit_subtract(ztau *r, int32_t u) {
     int32_t beta = 0, gamma = 0;
     UNROLL for (uint32_t i = 0; i < DIGIT_COUNT; i++) {
         ct_mask wanted = ct_equal(i, index);
-        beta = ct_select(wanted, ALPHA[i].beta, beta);
-        gamma = ct_select(wanted, ALPHA[i].gamma, gamma);
+        beta |= ct_select(wanted, ALPHA[i].beta, 0);
+        gamma |= ct_select(wanted, ALPHA[i].gamma, 0);
     }
     ct_mask positive = ~ct_is_negative(u);
     ztau_add_small(r, ct_negate_if(positive, beta), ct_negate_if(positive, gamma));

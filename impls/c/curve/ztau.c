@@ -69,30 +69,28 @@ void ztau_add_small(ztau *r, int32_t a0, int32_t a1) {
     add_small(r->r1, a1);
 }
 
-/* out = (u r0 + v r1)/2^shift */
-ALWAYS_INLINE void combine(uint32_t out[ZTAU_LIMBS], const ztau *r, int64_t u, int64_t v,
-                           int shift) {
-    int64_t sum = u * r->r0[0] + v * r->r1[0];
-    UNROLL for (int i = 1; i < ZTAU_LIMBS; i++) {
-        uint32_t below = (uint32_t)sum;
-        sum = (sum >> 32) + u * r->r0[i] + v * r->r1[i];
-        out[i - 1] = below >> shift | (uint32_t)sum << (32 - shift);
-    }
-    out[ZTAU_LIMBS - 1] = (uint32_t)((int32_t)sum >> shift);
-}
-
 /* tau (mu - tau) = 2, so 1/tau^power = (a + b tau)/2^power with a + b tau = (mu - tau)^power. One
  * pass over the limbs then does the work of `power` times (r0, r1) <- (r1 + mu r0/2, -r0/2). */
 void ztau_divide(ztau *r, int power) {
-    int a = 1, b = 0;
+    int64_t a = 1, b = 0;
     for (int i = 0; i < power; i++) {
-        int previous = a;
+        int64_t previous = a;
         a = CURVE_MU * a + 2 * b;
         b = -previous;
     }
-    const ztau dividend = *r;
-    combine(r->r0, &dividend, a, -2 * b, power);
-    combine(r->r1, &dividend, b, a + CURVE_MU * b, power);
+
+    int64_t sum0 = 0, sum1 = 0;
+    UNROLL for (int i = 0; i < ZTAU_LIMBS; i++) {
+        uint32_t below0 = (uint32_t)sum0, below1 = (uint32_t)sum1;
+        sum0 = (sum0 >> 32) + a * r->r0[i] - 2 * b * r->r1[i];
+        sum1 = (sum1 >> 32) + b * r->r0[i] + (a + CURVE_MU * b) * r->r1[i];
+        if (i > 0) {
+            r->r0[i - 1] = below0 >> power | (uint32_t)sum0 << (32 - power);
+            r->r1[i - 1] = below1 >> power | (uint32_t)sum1 << (32 - power);
+        }
+    }
+    r->r0[ZTAU_LIMBS - 1] = (uint32_t)((int32_t)sum0 >> power);
+    r->r1[ZTAU_LIMBS - 1] = (uint32_t)((int32_t)sum1 >> power);
 }
 
 ct_mask ztau_is_zero(const ztau *r) {

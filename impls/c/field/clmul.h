@@ -15,9 +15,14 @@
 /* Two words, the low one first. gcc and clang keep it in a vector register where there is one. */
 typedef uint64_t block __attribute__((vector_size(16)));
 
-/* Blocks stay in registers only if every index is a constant, which -O2 alone does not achieve. */
+/* Blocks stay in registers only if every index is a constant. gcc must be told to unroll. clang
+ * does it unasked, and worse if told, for then it unrolls before it knows the count. */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#if defined(__clang__)
+#define UNROLL
+#else
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
 
 /* The middle two words of the four-word number high:low. */
 ALWAYS_INLINE block block_straddle(block low, block high) {

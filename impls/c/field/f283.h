@@ -22,7 +22,7 @@ ALWAYS_INLINE void gf_reduce(block r[3], const block c[5]) {
     block top = c[2] ^ from9;
     r[0] = c[0] ^ block_straddle(zero, from6) ^ clmul_sparse(top, 1, z320);
     r[1] = c[1] ^ block_straddle(from6, from8) ^ from7;
-    r[2] = (block){top[0], 0} ^ block_straddle(from8, zero);
+    r[2] = (top & (block){UINT64_MAX, 0}) ^ block_straddle(from8, zero);
 }
 
 #endif

@@ -1,12 +1,12 @@
 /* Algorithm 4 of Oliveira, Aranha, López and Rodríguez-Henríquez, SAC 2014: regular recoding. */
-#ifndef RECODE_H
-#define RECODE_H
+#ifndef REGULAR_RECODE_H
+#define REGULAR_RECODE_H
 
 #include "curve/digits.h"
 
 /* A step subtracts a digit and divides by tau^4, which takes |r| to at most (|r| + 4)/4. On K-283,
- * 70 steps so leave less than 1.02 sqrt(n)/4^70 + 4/3 < 3. The odd elements that small are ±1 and
- * ±alpha_11, and serve as the last digit. The paper takes ceil((m + 2)/4) = 72 steps. */
+ * 70 steps so leave less than 1.02 sqrt(n)/4^70 + 4/3 < 3. Every element that small with odd r0 is
+ * some alpha_u, and serves as the last digit. The paper takes ceil((m + 2)/4) = 72 steps. */
 #define REGULAR_STEPS 70
 _Static_assert(CURVE_ORDER_BITS <= 4 * REGULAR_STEPS + 1, "The expansion is too short for n.");
 

@@ -1,6 +1,6 @@
 /* Algorithm 21 of Hankerson, López and Menezes, CHES 2000: the width-w TNAF. */
-#ifndef RECODE_H
-#define RECODE_H
+#ifndef WINDOW_RECODE_H
+#define WINDOW_RECODE_H
 
 #include "curve/digits.h"
 
