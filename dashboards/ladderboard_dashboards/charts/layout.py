@@ -1,0 +1,28 @@
+"""Sizes in pixels, and the ticks of axes that span several decades."""
+
+import math
+
+RANKING_ROW = 40
+DISTRIBUTION_ROW = 36
+DISTRIBUTION_LABEL = 22
+T_CURVE = 220
+AXIS = 44
+LEGEND_ROW = 16
+LEGEND_COLUMNS = 3
+
+_MOST_TICKS = 8
+_STEPS = ((1, 1.5, 2, 3, 4, 5, 6, 8), (1, 2, 3, 5), (1, 2, 5), (1, 3), (1,))
+
+
+def log_ticks(low: float, high: float) -> list[float]:
+    """A few round numbers, from one below `low` (or 0) to one above `high`."""
+    high = max(high, 1)
+    decades = range(math.ceil(math.log10(high)) + 2)
+    for steps in _STEPS:
+        ticks = [0, *(step * 10**decade for decade in decades for step in steps)]
+        first = max((tick for tick in ticks if tick < low), default=0)
+        last = min(tick for tick in ticks if tick > high)
+        ticks = [tick for tick in ticks if first <= tick <= last]
+        if len(ticks) <= _MOST_TICKS:
+            break
+    return ticks

@@ -1,0 +1,184 @@
+"""How each kind of chart looks: Vega-Lite, with the data and parameters left to fill in.
+
+Colours are the style sheet's variables, so that a chart follows light and dark without redrawing.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import altair as alt
+
+from ladderboard_dashboards.charts import layout
+from ladderboard_dashboards.charts.data import LEAK_THRESHOLD
+
+VEGA_LITE_VERSION = ".".join(alt.SCHEMA_VERSION.split(".")[:2])
+
+INK, MUTED, LINE = "var(--ink)", "var(--muted)", "var(--line)"
+ACCENT, BAD = "var(--accent)", "var(--bad)"
+
+_ROWS = alt.NamedData(name="rows")
+_FIT = alt.AutoSizeParams(type="fit-x", contains="padding")
+_CONFIG: dict[str, Any] = {
+    "background": "transparent",
+    "font": "system-ui, sans-serif",
+    "padding": 2,
+    "view": {"stroke": None},
+    "text": {"color": INK, "fontSize": 12},
+    "axis": {
+        "domainColor": MUTED,
+        "tickColor": MUTED,
+        "gridColor": LINE,
+        "labelColor": MUTED,
+        "labelFontSize": 11,
+        "labelSeparation": 10,
+        "labelOverlap": "greedy",
+        "titleColor": MUTED,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "titlePadding": 8,
+    },
+    "legend": {"labelColor": INK, "labelFontSize": 11, "labelLimit": 90, "orient": "bottom"},
+    "header": {"labelColor": INK, "labelFontSize": 12},
+    "range": {"category": [f"var(--series-{number})" for number in range(1, 9)]},
+}
+
+# Logarithmic, but with room for zero.
+_TICKS = alt.ExprRef(expr="ticks")
+_OVER_TICKS = alt.Scale(type="symlog", domain=alt.ExprRef(expr="extent(ticks)"), clamp=True)
+
+
+def ranking() -> alt.TopLevelMixin:
+    """Names stand above their points, not beside them, so that a phone has room for both."""
+    axis = alt.Axis(
+        values=_TICKS,
+        format=",.10~r",
+        grid=False,
+        title="Core cycles, logarithmic scale",
+    )
+    rows = alt.Chart().encode(y=alt.Y("place:O", axis=None))
+    left, right = alt.value(0), alt.value("width")
+    verdict = "datum.timing == 'leak' ? '{}' : datum.timing == 'no-leak-found' ? '{}' : '{}'"
+
+    track = rows.mark_rule(color=LINE, yOffset=8, aria=False).encode(x=left, x2=right)
+    interval = rows.mark_rule(color=INK, strokeWidth=2, yOffset=8, aria=False).encode(
+        x=alt.X("low:Q", scale=_OVER_TICKS, axis=axis), x2="high:Q"
+    )
+    cap = rows.mark_tick(color=INK, size=16, thickness=1, opacity=1, yOffset=8, aria=False)
+    point = rows.mark_point(
+        filled=True,
+        size=100,
+        opacity=1,
+        yOffset=8,
+        shape=alt.ExprRef(expr=verdict.format("triangle-up", "circle", "square")),
+        color=alt.ExprRef(expr=verdict.format(BAD, ACCENT, MUTED)),
+    ).encode(x="cycles:Q", description="description:N", tooltip="description:N")
+    name = rows.mark_text(
+        align="left",
+        dy=-9,
+        fontWeight=600,
+        aria=False,
+        limit=alt.ExprRef(expr="max(width / 3, width - 12 - 6.5 * length(datum.figure))"),
+    ).encode(x=left, text="name:N")
+    figure = rows.mark_text(
+        align="right", dy=-9, aria=False, limit=alt.ExprRef(expr="width * 2 / 3 - 12")
+    ).encode(x=right, text="figure:N")
+
+    layers = _named(
+        track=track,
+        interval=interval,
+        low=cap.encode(x="low:Q"),
+        high=cap.encode(x="high:Q"),
+        point=point,
+        label=name,
+        figure=figure,
+    )
+    return alt.LayerChart(
+        layer=layers, data=_ROWS, height=alt.Step(layout.RANKING_ROW), autosize=_FIT, config=_CONFIG
+    ).add_params(alt.param(name="ticks", value=[0, 1]))
+
+
+def distributions() -> alt.TopLevelMixin:
+    """Each shape is scaled to its own peak, or a narrow class would flatten a wide one."""
+    steps = alt.Chart().encode(
+        x=alt.X(
+            "cycles:Q",
+            title="Cycles per call",
+            scale=alt.Scale(zero=False, nice=False),
+            axis=alt.Axis(format=",.10~r", tickCount=5, grid=False),
+        )
+    )
+    share = alt.Scale(domain=[0, 1])
+    random = steps.mark_area(interpolate="step-after", color=MUTED, opacity=0.4, aria=False)
+    fixed = steps.mark_line(interpolate="step-after", color=ACCENT, strokeWidth=1.5, aria=False)
+    layers = _named(
+        random=random.encode(y=alt.Y("random:Q", scale=share, axis=None, stack=None)),
+        fixed=fixed.encode(y=alt.Y("fixed:Q", scale=share, axis=None)),
+    )
+    header = alt.Header(orient="top", labelAnchor="start", labelPadding=2, labelLimit=280)
+    return (
+        alt.FacetChart(
+            data=_ROWS,
+            facet=alt.FacetMapping(
+                row=alt.Row("name:N", sort=alt.SortField("order"), title=None, header=header)
+            ),
+            spec=alt.LayerChart(layer=layers, height=layout.DISTRIBUTION_ROW),
+            spacing=8,
+            config=_CONFIG,
+        )
+        .transform_calculate(bin="sequence(length(edges))", peak="extent(datum.counts)[1]")
+        .transform_flatten(["bin"])
+        .transform_calculate(
+            cycles="edges[datum.bin]",
+            fixed="datum.counts[datum.bin] / datum.peak || 0",
+            random="baseline[datum.bin] / extent(baseline)[1] || 0",
+        )
+        .add_params(alt.param(name="edges", value=[]), alt.param(name="baseline", value=[]))
+    )
+
+
+def t_curve() -> alt.TopLevelMixin:
+    y = alt.Y(
+        "t:Q", title="Largest |t|", scale=_OVER_TICKS, axis=alt.Axis(values=_TICKS, format=",")
+    )
+    legend = alt.Legend(title=None, columns=layout.LEGEND_COLUMNS)
+    curves = (
+        alt.Chart(_ROWS)
+        .transform_flatten(["measurements", "t"])
+        .encode(
+            x=alt.X(
+                "measurements:Q",
+                title="Measurements",
+                axis=alt.Axis(format=",d", tickCount=4, grid=False),
+            ),
+            y=y,
+            color=alt.Color("name:N", sort=None, legend=legend),
+        )
+    )
+    points = curves.mark_point(filled=True, size=36, opacity=1, aria=False).encode(
+        shape=alt.Shape("name:N", sort=None, legend=legend)
+    )
+    threshold = alt.Chart(alt.InlineData(values=[{"t": LEAK_THRESHOLD}])).encode(y=y)
+    note = threshold.mark_text(align="right", dy=-8, fontSize=11, aria=False).encode(
+        x=alt.value("width"), text=alt.value(f"leak threshold, |t| = {LEAK_THRESHOLD}")
+    )
+    layers = _named(
+        curve=curves.mark_line(strokeWidth=1.25, aria=False),
+        point=points,
+        threshold=threshold.mark_rule(color=INK, strokeDash=[5, 4], aria=False),
+        note=note,
+    )
+    return alt.LayerChart(
+        layer=layers, height=layout.T_CURVE, autosize=_FIT, config=_CONFIG
+    ).add_params(alt.param(name="ticks", value=[0, 1]))
+
+
+def _named(**layers: alt.Chart) -> list[alt.Chart]:
+    """Vega gives the marks of a layer the class `NAME_marks`."""
+    return [layer.properties(name=name) for name, layer in layers.items()]
+
+
+SPECS: dict[str, Callable[[], alt.TopLevelMixin]] = {
+    "ranking": ranking,
+    "distributions": distributions,
+    "t-curve": t_curve,
+}

@@ -1,0 +1,129 @@
+"""Numbers, times and names as people read them."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta, timezone
+from functools import lru_cache
+
+from ladderboard.curves import find_curve
+from ladderboard.errors import BadInput
+from ladderboard.report import Testbed
+from ladderboard.text import printable
+
+# Controls, lone surrogates, and the marks that reorder the text around them.
+_INVISIBLE = re.compile(
+    "[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+_MINUS = "\N{MINUS SIGN}"
+_COUNTERS = {"pmu": "performance counters", "calibrated": "calibrated clock"}
+_OPERATIONS = {
+    "scalarmult": ("Scalar multiplication", "call"),
+    "scalarmult_base": ("Fixed-base multiplication", "call"),
+    "double_scalarmult": ("Double multiplication", "call"),
+    "scalarmult_batch": ("Batch multiplication", "product"),
+    "field_mul": ("Field multiplication", "operation"),
+    "field_sqr": ("Field squaring", "operation"),
+    "field_inv": ("Field inversion", "operation"),
+}
+
+
+def visible(text: str) -> str:
+    """`text` with the characters spelt out that would hide, mislead or fail to encode."""
+    return _INVISIBLE.sub(lambda match: printable(match[0]), text)
+
+
+def number(value: float) -> str:
+    """The value as it was given, with thousands separators."""
+    return f"{value:,}".removesuffix(".0")
+
+
+def counted(value: int, noun: str) -> str:
+    return f"{value:,} {noun if value == 1 else noun + 's'}"
+
+
+def figure(value: float) -> str:
+    """A measured value. A small one keeps a decimal, as a field operation's cycles need."""
+    digits = f"{abs(value):,.{1 if abs(value) < 100 else 0}f}"
+    return _MINUS + digits if round(value, 1) < 0 else digits
+
+
+def signed(value: float) -> str:
+    return "+" + figure(value) if round(value, 1) > 0 else figure(value)
+
+
+def interval(bounds: tuple[float, float]) -> str:
+    return f"{figure(bounds[0])} \N{EN DASH} {figure(bounds[1])}"
+
+
+def ratio(value: float) -> str:
+    return f"{value:,.{2 if value < 10 else 1}f}\N{MULTIPLICATION SIGN}"
+
+
+def moment(when: datetime) -> str:
+    return f"{when.astimezone(timezone.utc):%Y-%m-%d %H:%M} UTC"
+
+
+def duration(span: timedelta) -> str:
+    seconds = span.total_seconds()
+    if seconds < 60:
+        return f"{seconds:.1f} s"
+    return "{:,} min {} s".format(*divmod(round(seconds), 60))
+
+
+def short_id(text: str) -> str:
+    """The start of a hash or UUID. Any other name is kept whole."""
+    return text[:8] if re.fullmatch(r"[0-9a-f-]{32,}", text) else text
+
+
+def words(verdict: str) -> str:
+    return verdict.replace("-", " ")
+
+
+@lru_cache(maxsize=64)
+def curve_name(curve: str) -> str:
+    try:
+        return find_curve(curve).name
+    except BadInput:
+        return curve
+
+
+def counter_name(counter: str) -> str:
+    return _COUNTERS.get(counter, counter)
+
+
+def testbed_name(testbed: Testbed) -> str:
+    return f"{testbed.cpu} · {counter_name(testbed.counter)} · {testbed.id}"
+
+
+def operation_name(operation: str) -> str:
+    return _OPERATIONS[operation][0] if operation in _OPERATIONS else operation
+
+
+def cycles_unit(operation: str) -> str:
+    return "cycles per " + (_OPERATIONS[operation][1] if operation in _OPERATIONS else "call")
+
+
+def operation_order(operation: str) -> tuple[int, str]:
+    """A sort key: scalar multiplication first, and operations that have no name here last."""
+    return [*_OPERATIONS, operation].index(operation), operation
+
+
+_ALL: tuple[Callable[..., str], ...] = (
+    counted,
+    counter_name,
+    curve_name,
+    cycles_unit,
+    duration,
+    figure,
+    interval,
+    moment,
+    number,
+    operation_name,
+    ratio,
+    short_id,
+    signed,
+    testbed_name,
+    words,
+)
+FILTERS = {function.__name__: function for function in _ALL}

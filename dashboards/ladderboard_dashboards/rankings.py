@@ -1,0 +1,75 @@
+"""Results sorted into rankings, each of figures that compare."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ladderboard.report import BenchResult, LatestResult, NoResult, Testbed, VerifyResult
+from ladderboard_dashboards import formats
+
+
+@dataclass(frozen=True)
+class Entry:
+    place: int
+    result: LatestResult
+    bench: BenchResult
+    ratio: float | None
+
+
+@dataclass(frozen=True)
+class Unranked:
+    result: LatestResult
+    verdict: str
+    why: str | None
+
+
+@dataclass(frozen=True)
+class Ranking:
+    testbed: Testbed | None
+    curve: str
+    operation: str
+    entries: list[Entry]
+    unranked: list[Unranked]
+
+
+def rank(results: Iterable[LatestResult]) -> list[Ranking]:
+    """One ranking for each operation, curve and testbed, in that order."""
+    groups: dict[tuple[object, ...], list[LatestResult]] = defaultdict(list)
+    for result in results:
+        testbed = result.testbed
+        groups[
+            formats.operation_order(result.operation),
+            formats.curve_name(result.curve),
+            testbed is None,
+            testbed and (testbed.cpu, testbed.id),
+        ].append(result)
+    return [_ranking(groups[key]) for key in sorted(groups)]
+
+
+def _ranking(results: list[LatestResult]) -> Ranking:
+    measured, unranked = [], []
+    for result in sorted(results, key=lambda result: result.title):
+        figure = _figure(result)
+        if isinstance(figure, Unranked):
+            unranked.append(figure)
+        else:
+            measured.append((result, figure))
+    measured.sort(key=lambda pair: pair[1].cycles)
+    fastest = measured[0][1].cycles if measured else 0
+    entries = [
+        Entry(place, result, bench, bench.cycles / fastest if fastest > 0 else None)
+        for place, (result, bench) in enumerate(measured, start=1)
+    ]
+    first = results[0]
+    return Ranking(first.testbed, first.curve, first.operation, entries, unranked)
+
+
+def _figure(result: LatestResult) -> BenchResult | Unranked:
+    verify, bench = result.checks.verify, result.checks.bench
+    if isinstance(verify, VerifyResult) and not verify.passed:
+        return Unranked(result, verify.verdict, verify.message)
+    if isinstance(verify, NoResult):
+        return Unranked(result, verify.status, verify.reason)
+    if isinstance(bench, NoResult):
+        return Unranked(result, bench.status, bench.reason)
+    return bench or Unranked(result, "not-measured", "Its run did not ask for bench.")
