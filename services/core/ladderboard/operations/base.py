@@ -69,6 +69,23 @@ class Operation(ABC):
     def fixed_secrets(self) -> dict[str, bytes]:
         """The secrets that a timing test holds against random ones, by name."""
 
+    def fix_secret(self, inputs: list[Rows], calls: NDArray[np.bool_], secret: bytes) -> None:
+        """Gives the chosen calls this value for every secret."""
+        for argument, rows in zip(self.arguments, inputs, strict=True):
+            if argument in self.secrets:
+                rows[calls] = np.resize(as_row(secret), rows.shape[1])
+
+    def fixed_secret_cases(self) -> Iterator[Case]:
+        """A case for each fixed secret, so that none is timed before it is verified."""
+        rng = np.random.default_rng([self.seed, 1])
+        for name, secret in self.fixed_secrets().items():
+            inputs = self.draw(rng, 1, 1)
+            self.fix_secret(inputs, np.array([True]), secret)
+            yield self._case(self.secret_case_name(name), *(rows.tobytes() for rows in inputs))
+
+    def secret_case_name(self, secret: str) -> str:
+        return f"the {secret} secret"
+
     def distinct_calls(self, count: int) -> int:
         """The most calls for which one `draw` repeats no public value."""
         return 4096

@@ -165,7 +165,9 @@ class ScalarmultBatch(Scalarmult):
         scalars, points = inputs
         k_size, p_size = self.curve.scalar_bytes, 2 * self.curve.field.size
         return b"".join(
-            self._encode(self._product(scalars[i * k_size :][:k_size], points[i * p_size :][:p_size]))
+            self._encode(
+                self._product(scalars[i * k_size :][:k_size], points[i * p_size :][:p_size])
+            )
             for i in range(count)
         )
 

@@ -22,6 +22,8 @@ def edge_scalars(curve: Curve, rng: Random) -> dict[str, int]:
     if value := curve.eigenvalue:
         scalars |= {"lambda": value, "lambda - 1": value - 1, "lambda + 1": value + 1}
         scalars |= {"-lambda": n - value, "lambda^2": value * value % n}
+        # The last correction of a regular tau-NAF can turn into a doubling on these.
+        scalars |= {"2 lambda": 2 * value % n, "-2 lambda": -2 * value % n}
     return {name: k for name, k in scalars.items() if 0 < k < n}
 
 
@@ -52,5 +54,7 @@ def random_scalars(curve: Curve, rng: np.random.Generator, count: int) -> Rows:
         drawn = rng.integers(256, size=(2 * count + 8, size), dtype=np.uint8) & mask
         # Big-endian numbers of one length compare as byte strings do.
         text = drawn.view(f"S{size}").ravel()
-        rows = np.vstack([rows, drawn[(text < np.bytes_(curve.encode_scalar(curve.n))) & (text != b"")]])
+        rows = np.vstack(
+            [rows, drawn[(text < np.bytes_(curve.encode_scalar(curve.n))) & (text != b"")]]
+        )
     return rows[:count]

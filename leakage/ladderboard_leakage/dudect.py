@@ -1,0 +1,132 @@
+"""dudect's test, with several fixed secrets, a confirmation and an end.
+
+All the fixed secrets are screened together, against one group of random secrets. A suspect is then
+measured afresh, and only those fresh data can show a leak.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from ladderboard_leakage.timings import Evidence, Timings
+from ladderboard_leakage.welch import Groups
+
+SUSPECT_T = 4.5
+MAX_MEASUREMENTS = 4_000_000
+
+_FIRST_BATCHES = 4
+_GROWTH = 1.5
+_ANALYSES_AT_END = 10  # the last look, the search for the sensitivity, and the caller's own work
+_LOOKS_AFTER_LEAK = 3  # lets other suspects be confirmed too
+
+
+class Source(Protocol):
+    def measure(self, groups: Sequence[int]) -> Timings:
+        """Times some more calls, with secrets from group 0 and these, in random order."""
+
+    def restart(self) -> None:
+        """Makes later measurements independent of earlier ones, as a new process does."""
+
+    def seconds_left(self) -> float:
+        """For measuring. At most 0 once another batch would not fit."""
+
+
+@dataclass
+class Secret:
+    """What is known of one fixed secret."""
+
+    evidence: Evidence = field(default_factory=lambda: Evidence(0.0, "none", 0))
+    curve: list[tuple[int, float]] = field(default_factory=list)
+    confirmed: bool = False
+    cleared_t: float = 0.0
+    """The t at screening that fresh data last failed to bear out."""
+
+    @property
+    def unresolved(self) -> bool:
+        """It looked like a leak, and time ran out before that was confirmed or cleared."""
+        return self.evidence.is_leak and not self.confirmed
+
+
+def draw_groups(rng: np.random.Generator, calls: int, fixed: Sequence[int]) -> Groups:
+    """Group 0 is in every comparison, so it gets sqrt(len(fixed)) shares, which is optimal."""
+    weights = np.array([len(fixed) ** 0.5, *[1] * len(fixed)])
+    return rng.choice(np.array([0, *fixed], np.uint8), calls, p=weights / weights.sum())
+
+
+class Examination:
+    """Secrets are numbered from 1, as their groups are."""
+
+    def __init__(
+        self, source: Source, secret_count: int, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self.secrets = {group: Secret() for group in range(1, secret_count + 1)}
+        self.sets: list[list[Timings]] = [[]]
+        """The batches of the screening, and then those of each confirmation."""
+
+        self.measurements = 0
+        self._source, self._clock = source, clock
+        self._analysis_seconds = 0.0
+
+    def run(self) -> None:
+        while evidence := self._extend(self.sets[0], list(self.secrets)):
+            for group, secret in self.secrets.items():
+                self._note(secret, evidence[group])
+            suspects = [
+                group
+                for group, secret in self.secrets.items()
+                if secret.evidence.t > max(SUSPECT_T, 1.5 * secret.cleared_t)
+            ]
+            if suspects and self._confirm(suspects):
+                return
+
+    def _confirm(self, suspects: list[int]) -> bool:
+        self._source.restart()
+        batches: list[Timings] = []
+        self.sets.append(batches)
+        screened = min(self.secrets[group].evidence.measurements for group in suspects)
+        start, looks_left = self._clock(), _LOOKS_AFTER_LEAK
+        while looks_left and (evidence := self._extend(batches, suspects)):
+            leaks = [group for group in suspects if evidence[group].is_leak]
+            for group in leaks:
+                self.secrets[group].confirmed = True
+                self._note(self.secrets[group], evidence[group])
+            if any(self.secrets[group].confirmed for group in suspects):
+                looks_left = 0 if leaks == suspects else looks_left - 1
+                continue
+            best = max(evidence[group] for group in suspects)
+            # t grows as the root of the time spent. Give up if it cannot get there.
+            reach = best.t * (1 + self._seconds_left() / (self._clock() - start)) ** 0.5
+            if best.measurements >= 2 * screened and (best.t < SUSPECT_T or reach < 9):
+                for group in suspects:
+                    self.secrets[group].cleared_t = self.secrets[group].evidence.t
+                return False
+        return any(self.secrets[group].confirmed for group in suspects)
+
+    def _extend(self, batches: list[Timings], groups: list[int]) -> dict[int, Evidence]:
+        """Measures half as much again and analyses it all. Empty once nothing more fits."""
+        before = len(batches)
+        size = sum(map(len, batches))
+        while len(batches) < max(_FIRST_BATCHES, _GROWTH * before) and self._seconds_left() > 0:
+            batches.append(self._source.measure(groups))
+            self.measurements += len(batches[-1])
+            size += len(batches[-1])
+        if len(batches) == before:
+            return {}
+        start = self._clock()
+        evidence = Timings.join(batches).evidence(len(self.secrets) + 1)
+        if size * _GROWTH * 2 > self.measurements:  # a small set is all overhead
+            self._analysis_seconds = (self._clock() - start) / size
+        return dict(enumerate(evidence, 1))
+
+    def _seconds_left(self) -> float:
+        if self.measurements >= MAX_MEASUREMENTS:
+            return 0
+        reserve = _ANALYSES_AT_END * self._analysis_seconds * self.measurements
+        return max(self._source.seconds_left() - reserve, 0)
+
+    def _note(self, secret: Secret, evidence: Evidence) -> None:
+        secret.evidence = evidence
+        secret.curve.append((self.measurements, evidence.t))

@@ -1,0 +1,124 @@
+"""Timed calls in groups, and what can be read from them. Group 0 has random secrets."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladderboard_leakage.welch import TESTS, Floats, Groups, t_statistics
+
+_NEIGHBOURS = 32
+
+
+class Evidence(NamedTuple):
+    """The strongest of all tests of one fixed secret."""
+
+    t: float
+    test: str
+    measurements: int
+    """Of this secret and of random ones together."""
+
+    @property
+    def is_leak(self) -> bool:
+        return self.t > (10 if self.measurements >= 10_000 else 50)
+
+
+@dataclass(frozen=True)
+class Timings:
+    """One entry for each call, in the order of the calls."""
+
+    ticks: Floats
+    groups: Groups
+    cycles_per_tick: Floats
+    quiet: NDArray[np.bool_]
+
+    def __len__(self) -> int:
+        return len(self.ticks)
+
+    def __getitem__(self, chosen: NDArray[np.bool_]) -> "Timings":
+        return Timings(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    @staticmethod
+    def join(parts: Sequence["Timings"]) -> "Timings":
+        columns = ([getattr(part, field.name) for part in parts] for field in fields(Timings))
+        return Timings(*map(np.concatenate, columns))
+
+    def evidence(self, group_count: int) -> list[Evidence]:
+        """For each group after 0."""
+        counts = np.bincount(self.groups, minlength=group_count)
+        names, columns = [], []
+        for view, values, groups in self._views():
+            names += [f"{view}, {test}" for test in TESTS]
+            columns.append(np.abs(t_statistics(values, groups, group_count)))
+        return [
+            Evidence(float(row.max()), names[row.argmax()], int(counts[0] + count))
+            for row, count in zip(np.hstack(columns), counts[1:], strict=True)
+        ]
+
+    def differences(self, group_count: int) -> list[float]:
+        """Each later group's typical cycles less those of group 0."""
+        local = self._local()
+        means = [_trimmed_mean(local[self.groups == group]) for group in range(group_count)]
+        return [mean - means[0] for mean in means[1:]]
+
+    def detectable_cycles(self, rng: np.random.Generator) -> float | None:
+        """The least slowdown of one fixed secret that counts as a leak, found by planting it.
+
+        The groups are shuffled first, so that no real difference helps the planted one.
+        """
+        rarest = 1 + np.bincount(self.groups, minlength=2)[1:].argmin()
+        pair = self[(self.groups == 0) | (self.groups == rarest)]
+        if not len(pair):
+            return None
+        pair = replace(pair, groups=rng.permutation(pair.groups > 0).astype(np.uint8))
+        step, rounding = _resolution(pair.ticks), rng.random(len(pair))
+        scale = float(np.median(pair.cycles_per_tick))
+
+        def found(cycles: float) -> bool:
+            # The clock moves in steps, and a smoother shift would be too easy to find.
+            shift = step * np.floor(cycles / scale / step + rounding) * pair.groups
+            return replace(pair, ticks=pair.ticks + shift).evidence(2)[0].is_leak
+
+        low, high = 1.0, max(100 * scale * float(np.median(pair.ticks)), 1e4)
+        if not found(high):
+            return None
+        while high > 1.1 * low:
+            middle = (low * high) ** 0.5
+            low, high = (low, middle) if found(middle) else (middle, high)
+        return high
+
+    def cycles(self) -> Floats:
+        return self.ticks * self.cycles_per_tick
+
+    def resolution_cycles(self) -> float:
+        return _resolution(self.ticks) * float(np.median(self.cycles_per_tick))
+
+    def _views(self) -> Iterator[tuple[str, Floats, Groups]]:
+        """No view looks at the groups, so none can make a difference where there is none."""
+        yield "all calls", self.ticks, self.groups
+        yield "quiet calls", self.cycles()[self.quiet], self.groups[self.quiet]
+        yield "against neighbours", self._local(), self.groups
+
+    def _local(self) -> Floats:
+        """Each call's cycles less the median of its block, which cancels drift and slow spells."""
+        whole = len(self) - len(self) % _NEIGHBOURS
+        if not whole:
+            return self.cycles()
+        medians = np.sort(self.ticks[:whole].reshape(-1, _NEIGHBOURS))[:, _NEIGHBOURS // 2]
+        centres = np.pad(medians.repeat(_NEIGHBOURS), (0, len(self) - whole), mode="edge")
+        scale = np.median(self.cycles_per_tick[::_NEIGHBOURS])
+        return np.asarray((self.ticks - centres) * scale, dtype=np.float64)
+
+
+def _trimmed_mean(values: Floats) -> float:
+    cut = len(values) // 10
+    return float(np.sort(values)[cut : len(values) - cut].mean()) if len(values) else 0.0
+
+
+def _resolution(ticks: Floats) -> float:
+    """The clock's step: from the commonest reading to the nearest that is not mere rounding."""
+    values, counts = np.unique(ticks[:100_000], return_counts=True)
+    distances = np.abs(values - values[counts.argmax()])
+    return float(distances[distances > 2].min(initial=64))

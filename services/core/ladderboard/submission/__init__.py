@@ -1,0 +1,1 @@
+"""What a user hands in: files, archives, manifests and their variants."""

@@ -1,0 +1,125 @@
+"""Archives: reading the ones that people make, and writing one canonical form."""
+
+import gzip
+import io
+import stat
+import tarfile
+import zipfile
+import zlib
+from contextlib import suppress
+
+from ladderboard.errors import BadInput, TooLarge
+from ladderboard.submission.tree import MAX_BYTES, MIB, Tree, TreeBuilder
+
+MAX_ARCHIVE_BYTES = 16 * MIB
+MAX_ENTRIES = 20_000  # with folders and clutter, which MAX_FILES does not count
+
+_ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800
+_DAMAGE = (
+    EOFError,
+    NotImplementedError,
+    OSError,
+    OverflowError,
+    RecursionError,
+    ValueError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+def check_archive_size(size: int) -> None:
+    if size > MAX_ARCHIVE_BYTES:
+        raise TooLarge(f"the archive is larger than the limit of {MAX_ARCHIVE_BYTES // MIB} MiB")
+
+
+def unpack(archive: bytes) -> Tree:
+    """The files of a .tar.gz, .tar or .zip, which is told by its content and not its name."""
+    check_archive_size(len(archive))
+    builder = TreeBuilder()
+    try:
+        if archive.startswith(b"PK"):
+            _read_zip(archive, builder)
+        else:
+            _read_tar(_gunzip(archive) if archive.startswith(b"\x1f\x8b") else archive, builder)
+    except _DAMAGE as error:
+        raise BadInput(f"the archive is cut short or damaged ({error})") from error
+    return builder.finish()
+
+
+def pack(tree: Tree) -> bytes:
+    """A .tar.gz that depends on the files alone."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as tar:
+        for path, data in sorted(tree.items()):
+            member = tarfile.TarInfo(path)
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))
+    archive = gzip.compress(buffer.getvalue(), compresslevel=6, mtime=0)
+    check_archive_size(len(archive))
+    return archive
+
+
+def _gunzip(archive: bytes) -> bytes:
+    limit = MAX_BYTES + MAX_ENTRIES * 2 * tarfile.BLOCKSIZE
+    data = gzip.GzipFile(fileobj=io.BytesIO(archive)).read(limit + 1)
+    if len(data) > limit:
+        raise TooLarge(f"the archive unpacks to more than the limit of {MAX_BYTES // MIB} MiB")
+    return data
+
+
+def _check_entries(count: int) -> None:
+    if count > MAX_ENTRIES:
+        raise TooLarge(f"the archive has more than the limit of {MAX_ENTRIES} entries")
+
+
+def _read_tar(data: bytes, builder: TreeBuilder) -> None:
+    if data[257:262] != b"ustar" and not tarfile.is_tarfile(io.BytesIO(data)):
+        raise BadInput("this is not a .tar.gz or .zip archive")
+    with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as tar:
+        for count, member in enumerate(tar, 1):
+            _check_entries(count)
+            if member.size < 0:
+                raise ValueError("an entry has a negative size")
+            path = builder.admit(member.name, member.size)
+            if path is None or member.isdir():
+                continue
+            if member.issym() or member.islnk():
+                builder.add_link(path, member.linkname, seen_from="." if member.islnk() else None)
+            elif member.isfile() and (file := tar.extractfile(member)):
+                builder.add_file(path, file.read())
+            else:
+                raise BadInput(f"{path!r} is a device or a pipe, and not a file")
+        # tarfile takes a missing or broken header for the end.
+        if data[tar.offset :][: tarfile.BLOCKSIZE] != bytes(tarfile.BLOCKSIZE):
+            raise EOFError("it has no end marker")
+
+
+def _read_zip(data: bytes, builder: TreeBuilder) -> None:
+    _check_entries(data.count(b"PK\x01\x02"))
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        admitted = [
+            (member, builder.admit(_zip_name(member), member.file_size))
+            for member in archive.infolist()
+        ]
+        for member, path in admitted:
+            if path is None or member.filename.endswith(("/", "\\")):
+                continue
+            if member.flag_bits & _ZIP_ENCRYPTED:
+                raise BadInput(f"{path!r} is encrypted; make the archive without a password")
+            # zipfile bounds the output of no other method.
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise BadInput(f"{path!r} is compressed by a method other than Deflate")
+            with archive.open(member) as file:
+                content = file.read(member.file_size + 1)
+            if stat.S_ISLNK(member.external_attr >> 16):
+                builder.add_link(path, content.decode())
+            else:
+                builder.add_file(path, content)
+
+
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    if not member.flag_bits & _ZIP_UTF8:
+        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
+            return member.filename.encode("cp437").decode()
+    return member.filename

@@ -1,0 +1,45 @@
+"""Reads a ladderboard.toml, and words its mistakes."""
+
+import tomli
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from ladderboard.errors import BadInput
+from ladderboard.submission.settings import UNSUPPORTED_VALUES, Manifest
+from ladderboard.text import decode
+
+MANIFEST = "ladderboard.toml"
+MAX_MANIFEST_BYTES = 256 * 1024
+_MAX_PROBLEMS = 10
+
+_ADVICE = {
+    "missing": "this key is required",
+    "model_type": "give a table",
+    "dict_type": "give a table",
+    "list_type": "give a list, in square brackets",
+    "string_type": "give a string, in quotes",
+}
+
+
+def read_manifest(data: bytes, shown_as: str) -> Manifest:
+    if len(data) > MAX_MANIFEST_BYTES:
+        raise BadInput(f"{shown_as}: larger than the limit of {MAX_MANIFEST_BYTES // 1024} KiB")
+    try:
+        table = tomli.loads(decode(data, shown_as))
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{shown_as}: this is not valid TOML: {error}") from error
+    # The kind comes first, since the other keys of an unsupported kind would only confuse.
+    if table.get("kind") in UNSUPPORTED_VALUES:
+        table = {"name": "any", "kind": table["kind"]}
+    try:
+        return Manifest.model_validate(table)
+    except ValidationError as error:
+        problems = [f"{shown_as}: {_word(problem)}" for problem in error.errors()[:_MAX_PROBLEMS]]
+        raise BadInput("\n".join(problems)) from error
+
+
+def _word(problem: ErrorDetails) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])
+    key = "".join(steps).removeprefix(".").removesuffix(".[key]")
+    message = _ADVICE.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+    return f"{key[:200]}: {message}" if key else message

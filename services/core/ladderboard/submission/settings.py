@@ -1,0 +1,190 @@
+"""The keys of a manifest, and the values that each may take."""
+
+import re
+from collections.abc import Callable, Collection
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    StrictBool,
+    StrictInt,
+    model_validator,
+)
+
+from ladderboard.cpu_features import FEATURES, find_feature
+from ladderboard.curves import find_curve
+from ladderboard.errors import BadInput, did_you_mean
+from ladderboard.operations import OPERATIONS
+from ladderboard.report import Claim
+
+MAX_ITEMS = 500
+MAX_THREADS = 16
+
+Cpu = Literal["native", "portable"] | list[str] | dict[str, list[str]]
+
+# Parts of the interface that this version cannot evaluate: they are refused by name.
+UNSUPPORTED_KEYS = (
+    *("build", "primitive", "bytes", "power_window"),
+    *("top", "core", "phases", "paper_phases", "ports", "tie"),
+)
+UNSUPPORTED_VALUES = ("rtl", "supercop", "dudect", "custom")
+
+
+def _one_of(what: str, valid: Collection[str]) -> BeforeValidator:
+    def check(value: object) -> object:
+        if value in UNSUPPORTED_VALUES:
+            raise ValueError(f'the {what} "{value}" is not supported by this version')
+        if isinstance(value, str) and value not in valid:
+            raise ValueError(f'unknown {what} "{value[:100]}"; {did_you_mean(value, valid)}')
+        return value
+
+    return BeforeValidator(check)
+
+
+def _matching(pattern: str, advice: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value, re.ASCII):
+            raise ValueError(f'"{value[:100]}" will not do: {advice}')
+        return value
+
+    return AfterValidator(check)
+
+
+def _many(split: Callable[[str], list[str]] = lambda text: [text]) -> BeforeValidator:
+    """Lets one string stand for a list."""
+    return BeforeValidator(lambda value: split(value) if isinstance(value, str) else value)
+
+
+def _curve_id(name: str) -> str:
+    try:
+        return find_curve(name).id
+    except BadInput as error:
+        raise ValueError(str(error)) from error
+
+
+def _name(value: str) -> str:
+    if not value.strip() or not value.isprintable():
+        raise ValueError("give printable text on one line")
+    return value.strip()
+
+
+def _define(value: object) -> int | str:
+    if isinstance(value, int):
+        return int(value)
+    if isinstance(value, str) and value.isprintable() and len(value) <= 2000:
+        return value
+    raise ValueError("give an integer, or a string of one line and at most 2000 characters")
+
+
+def _figure(value: object) -> int | float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < 1e18:
+        raise ValueError("give a positive number")
+    return value
+
+
+def _cpu(value: Any) -> Any:
+    if isinstance(value, dict):
+        for architecture, names in value.items():
+            if architecture not in FEATURES:
+                hint = did_you_mean(architecture, FEATURES)
+                raise ValueError(f'unknown architecture "{architecture}"; {hint}')
+            _check_features(names, [architecture])
+    elif isinstance(value, str) and value not in ("native", "portable"):
+        hint = did_you_mean(value, ("native", "portable"))
+        raise ValueError(f'unknown value "{value[:100]}"; {hint} Features go in a list')
+    elif not isinstance(value, str):
+        _check_features(value, list(FEATURES))
+    return value
+
+
+def _check_features(names: object, architectures: list[str]) -> None:
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise ValueError('give a list of features, such as ["pclmul", "avx2"]')
+    for name in names:
+        if not any(find_feature(architecture, name) for architecture in architectures):
+            valid = [known for architecture in architectures for known in FEATURES[architecture]]
+            raise ValueError(f'unknown feature "{name[:100]}"; {did_you_mean(name, valid)}')
+
+
+Text = Annotated[str, Field(max_length=2000), _matching(r"[^\0]*", "it has a null character")]
+Name = Annotated[str, Field(max_length=100), AfterValidator(_name)]
+CurveId = Annotated[str, AfterValidator(_curve_id)]
+Paths = Annotated[list[Text], _many(), Field(max_length=MAX_ITEMS)]
+Claims = Annotated[list[Annotated[Claim, _one_of("claim", get_args(Claim))]], _many()]
+Macro = Annotated[str, _matching(r"[A-Za-z_]\w{0,199}", "a macro's name is a C identifier")]
+Library = Annotated[str, _matching(r"\w[\w.+-]{0,99}", 'give a bare name, such as "crypto"')]
+Compiler = Annotated[
+    str, _matching(r"(gcc|clang)(-\d{1,3})?", 'give "gcc", "clang" or a version, as "clang-16"')
+]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, table: object) -> object:
+        for key in table if isinstance(table, dict) else ():
+            if key in cls.model_fields:
+                continue
+            if key in UNSUPPORTED_KEYS:
+                raise ValueError(f'the key "{key}" is not supported by this version')
+            if key in Manifest.model_fields:
+                raise ValueError(
+                    f'the key "{key}" belongs at the top of the file, before any table'
+                )
+            raise ValueError(f'unknown key "{key[:100]}"; {did_you_mean(key, cls.model_fields)}')
+        return table
+
+
+class Figure(Table):
+    value: Annotated[int | float, PlainValidator(_figure)]
+    unit: Text
+    platform: Text
+    source: Text
+    curve: CurveId | None = None
+    note: Text | None = None
+
+
+class Settings(Table):
+    """The keys that a variant may override."""
+
+    name: Name
+    description: Text = ""
+    curve: Annotated[list[CurveId], _many(), Field(max_length=MAX_ITEMS)] = []
+    operation: Annotated[str, _one_of("operation", OPERATIONS)] = "scalarmult"
+    sources: Paths | None = None
+    defines: Annotated[
+        dict[Macro, Annotated[int | str, PlainValidator(_define)]], Field(max_length=MAX_ITEMS)
+    ] = {}
+    compiler: Compiler = "gcc"
+    flags: Annotated[list[Text], _many(str.split), Field(max_length=MAX_ITEMS)] = ["-O2"]
+    include: Paths = []
+    libraries: Annotated[list[Library], _many(), Field(max_length=MAX_ITEMS)] = []
+    cpu: Annotated[Cpu, PlainValidator(_cpu)] = "native"
+    threads: Annotated[StrictInt, Field(ge=1, le=MAX_THREADS)] = 1
+    coordinates: Annotated[Literal["xy", "x"], _one_of("value", ("xy", "x"))] = "xy"
+    claims: Claims = []
+    known_refuted: Claims = []
+    edge_cases: StrictBool = True
+    vectors: Paths = []
+    published: Annotated[list[Figure], Field(max_length=50)] = []
+
+    def overridden_by(self, variant: "Settings") -> "Settings":
+        """Tables merge; other values replace."""
+        changes = {}
+        for key in variant.model_fields_set:
+            old, new = getattr(self, key), getattr(variant, key)
+            changes[key] = old | new if isinstance(old, dict) and isinstance(new, dict) else new
+        return self.model_copy(update=changes)
+
+
+class Manifest(Settings):
+    kind: Annotated[Literal["c"], _one_of("kind", ("c",))] = "c"
+    root: Text = "."
+    variants: list[Settings] = []

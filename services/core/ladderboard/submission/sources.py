@@ -1,0 +1,88 @@
+"""Finds the files that a manifest's paths and globs name."""
+
+import posixpath
+import re
+from fnmatch import fnmatchcase
+
+from ladderboard.errors import BadInput, did_you_mean
+from ladderboard.submission.tree import Tree, is_within, resolve
+
+SOURCE_SUFFIXES = (".c", ".S", ".s")
+MAX_GLOBS = 200
+
+_COMMENT_OR_STRING = re.compile(rb'/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:[^"\\\n]|\\.)*"?', re.DOTALL)
+
+
+class Finder:
+    """Looks up paths in one submission, and remembers what was slow to find."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._globs: dict[str, list[str]] = {}
+        self._functions: dict[str, set[bytes]] = {}
+
+    def files(self, folder: str, root: str, patterns: list[str]) -> list[str]:
+        """The files that `patterns` name, as seen from `folder`. Each must name some."""
+        found: list[str] = []
+        for pattern in patterns:
+            path = _inside(root, folder, pattern)
+            matches = [path] if path in self._tree else self._glob(folder, path)
+            if not matches:
+                near = [posixpath.relpath(f, folder) for f in self._tree if is_within(f, root)]
+                raise BadInput(f'no file matches "{pattern}"; {did_you_mean(pattern, near)}')
+            found += matches
+        return list(dict.fromkeys(found))
+
+    def folders(self, folder: str, root: str, names: list[str]) -> list[str]:
+        return [_inside(root, folder, name) for name in names]
+
+    def default_sources(self, folder: str, operation: str) -> list[str]:
+        """The sources beside the manifest, but for test programs: a `main` and no operation."""
+        return [
+            path
+            for path in self._glob(folder, resolve(folder, "*") or "*")
+            if path.endswith(SOURCE_SUFFIXES)
+            and (self._defines(path, f"lb_{operation}") or not self._defines(path, "main"))
+        ]
+
+    def _defines(self, path: str, function: str) -> bool:
+        if path not in self._functions:
+            code = _COMMENT_OR_STRING.sub(b" ", self._tree[path])
+            definition = rb"\b(main|lb_\w{1,40})\s*\([^;{}()]{0,500}\)\s*\{"
+            self._functions[path] = set(re.findall(definition, code))
+        return function.encode() in self._functions[path]
+
+    def _glob(self, folder: str, pattern: str) -> list[str]:
+        if pattern not in self._globs:
+            if len(self._globs) >= MAX_GLOBS:
+                raise BadInput(f"the submission has more than the limit of {MAX_GLOBS} globs")
+            # The manifest's own folders are names, even if they have brackets in them.
+            base = posixpath.commonpath([folder, pattern])
+            prefix = f"{base}/" if base else ""
+            steps = pattern[len(prefix) :].split("/")
+            self._globs[pattern] = sorted(
+                path
+                for path in self._tree
+                if path.startswith(prefix) and _matches(steps, path[len(prefix) :].split("/"))
+            )
+        return self._globs[pattern]
+
+
+def _inside(root: str, folder: str, name: str) -> str:
+    path = resolve(folder, name)
+    if path is None or not is_within(path, root):
+        raise BadInput(f'"{name}" is outside root; set root to a folder that holds it, as ".."')
+    return path
+
+
+def _matches(steps: list[str], parts: list[str]) -> bool:
+    """Whether a path's parts fit a glob's steps, of which `**` takes any number."""
+    taken = {0}
+    for step in steps:
+        if step == "**":
+            taken = set(range(min(taken), len(parts) + 1))
+        else:
+            taken = {at + 1 for at in taken if at < len(parts) and fnmatchcase(parts[at], step)}
+        if not taken:
+            return False
+    return len(parts) in taken

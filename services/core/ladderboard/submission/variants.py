@@ -1,0 +1,167 @@
+"""From a tree of files to the variants that its manifests describe."""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from ladderboard.curves import Curve, find_curve
+from ladderboard.errors import BadInput, did_you_mean
+from ladderboard.report import CheckName, NoResult, Published, VariantReport
+from ladderboard.submission.manifest import MANIFEST, read_manifest
+from ladderboard.submission.settings import Manifest, Settings
+from ladderboard.submission.sources import Finder
+from ladderboard.submission.tree import Tree, is_within, resolve, subtree
+from ladderboard.verdicts import with_results
+
+MAX_MANIFESTS = 100
+MAX_VARIANTS = 1000
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One function of one build of an implementation. Paths are relative to `root`."""
+
+    implementation: str
+    kind: str
+    curve: Curve
+    settings: Settings
+    folder: str
+    """The folder of the manifest."""
+
+    sources: list[str]
+    include: list[str]
+    vectors: list[str]
+    root: str
+    tree: Tree = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.settings.name
+
+    @property
+    def identity(self) -> tuple[str, str, str, str]:
+        return self.implementation, self.name, self.curve.id, self.settings.operation
+
+    def files(self) -> Tree:
+        """What its build may read. Without manifests, it does not depend on who else is in it."""
+        files = subtree(self.tree, self.root).items()
+        return {path: data for path, data in files if posixpath.basename(path) != MANIFEST}
+
+    def describe(self) -> VariantReport:
+        """Its entry in a report, before any check."""
+        settings = self.settings
+        return VariantReport(
+            implementation=self.implementation,
+            name=self.name,
+            description=settings.description,
+            kind=self.kind,
+            curve=self.curve.id,
+            operation=settings.operation,
+            threads=settings.threads,
+            coordinates=settings.coordinates,
+            published=[
+                Published(**dict(figure))
+                for figure in settings.published
+                if figure.curve in (None, self.curve.id)
+            ],
+            claims=dict.fromkeys(settings.claims + settings.known_refuted),
+            known_refuted=settings.known_refuted,
+        )
+
+    def queued(self, checks: Iterable[CheckName]) -> VariantReport:
+        return with_results(self.describe(), dict.fromkeys(checks, NoResult(status="queued")))
+
+
+def read_variants(tree: Tree, origin: str = ".") -> list[Variant]:
+    """The variants of every manifest in the tree. Messages give paths from `origin`."""
+    paths = sorted(path for path in tree if posixpath.basename(path) == MANIFEST)
+    if not paths:
+        raise BadInput(f"the submission has no {MANIFEST}")
+    if len(paths) > MAX_MANIFESTS:
+        raise BadInput(f"the submission has more than the limit of {MAX_MANIFESTS} manifests")
+    finder = Finder(tree)
+    variants: list[Variant] = []
+    seen_in: dict[tuple[str, ...], str] = {}
+    for path in paths:
+        shown = posixpath.normpath(posixpath.join(origin, path))
+        manifest = read_manifest(tree[path], shown)
+        with _about(shown):
+            for variant in _expand(manifest, posixpath.dirname(path) or ".", tree, finder):
+                if other := seen_in.get(variant.identity):
+                    what = '"{}/{}" on {} for {}'.format(*variant.identity)
+                    raise BadInput(f"name: the variant {what} is already in {other}")
+                if len(variants) == MAX_VARIANTS:
+                    raise BadInput(f"there are more than the limit of {MAX_VARIANTS} variants")
+                seen_in[variant.identity] = shown
+                variants.append(variant)
+    return variants
+
+
+def select(variants: list[Variant], globs: Sequence[str], curves: Sequence[str]) -> list[Variant]:
+    """Those on one of the curves whose name, or implementation/name, fits one of the globs."""
+    wanted = [find_curve(name) for name in curves]
+    if on_curve := [variant for variant in variants if not wanted or variant.curve in wanted]:
+        names = [(each.name, f"{each.implementation}/{each.name}") for each in on_curve]
+    else:
+        offered = ", ".join(sorted({variant.curve.id for variant in variants}))
+        raise BadInput(f"no variant is on {', '.join(curves)}; the curves here are {offered}")
+    chosen = [
+        variant
+        for variant, own in zip(on_curve, names, strict=True)
+        if any(name == glob or fnmatchcase(name, glob) for name in own for glob in globs or ["*"])
+    ]
+    if not chosen:
+        hint = did_you_mean(globs[0], (name for own in names for name in own))
+        raise BadInput(f'no variant matches "{globs[0][:100]}"; {hint}')
+    return chosen
+
+
+def _expand(manifest: Manifest, folder: str, tree: Tree, finder: Finder) -> Iterator[Variant]:
+    root = resolve(folder, manifest.root)
+    if root is None or not is_within(folder, root):
+        raise BadInput(
+            f'root: "{manifest.root}" must be a folder of the archive that holds the manifest; '
+            "pack that folder"
+        )
+
+    def from_root(paths: list[str]) -> list[str]:
+        return [posixpath.relpath(f"/{path}", f"/{root}") for path in paths]
+
+    for override in manifest.variants or [Settings(name="default")]:
+        settings = manifest.overridden_by(override)
+        if not settings.curve:
+            raise BadInput('curve: this key is required, as in curve = "k283"')
+        with _about("sources"):
+            if settings.sources is None:
+                sources = finder.default_sources(folder, settings.operation)
+            else:
+                sources = finder.files(folder, root, settings.sources)
+            if not sources:
+                raise BadInput("none is named, and no .c, .S or .s file is beside the manifest")
+        with _about("include"):
+            include = finder.folders(folder, root, settings.include)
+        with _about("vectors"):
+            vectors = finder.files(folder, root, settings.vectors)
+        for curve_id in dict.fromkeys(settings.curve):
+            yield Variant(
+                implementation=manifest.name,
+                kind=manifest.kind,
+                curve=find_curve(curve_id),
+                settings=settings,
+                folder=from_root([folder])[0],
+                sources=from_root(sources),
+                include=from_root(include),
+                vectors=from_root(vectors),
+                root=root,
+                tree=tree,
+            )
+
+
+@contextmanager
+def _about(place: str) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{place}: {error}") from error

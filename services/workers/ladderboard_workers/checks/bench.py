@@ -1,0 +1,92 @@
+"""How many core cycles?"""
+
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladderboard.report import BenchResult
+from ladderboard_workers.checks.estimate import Estimate, Samples, estimate, slope
+from ladderboard_workers.checks.stopwatch import REQUEST_SECONDS, Stopwatch, stopwatch
+from ladderboard_workers.checks.subject import Budget, Finding, Subject, as_npz
+
+ENOUGH_QUIET_SAMPLES = 300
+ENOUGH_QUIET_PROCESSES = 12
+
+_SLICES = 16
+_CLOSING_SECONDS = 0.15
+
+Columns = dict[str, NDArray[Any]]
+
+
+def bench(subject: Subject, budget: Budget) -> Finding:
+    counts = subject.operation.bench_counts
+    with stopwatch(subject, budget, purpose=3) as watch:
+        each = budget.left() / len(counts) - _CLOSING_SECONDS
+        measured = [_measure(subject, watch, count, Budget(each)) for count in counts]
+    estimates = [
+        estimate(Samples(*(columns[field.name] for field in fields(Samples))))
+        for columns in measured
+    ]
+    if len(counts) == 1:
+        cost = slope(Estimate(0, 0, 0, noisy=False), estimates[0], counts[0])
+    else:
+        cost = slope(estimates[0], estimates[1], counts[1] - counts[0])
+    raw = {name: np.concatenate([columns[name] for columns in measured]) for name in measured[0]}
+    digits = 0 if cost.cycles >= 10_000 else 2
+    result = BenchResult(
+        cycles=round(cost.cycles, digits),
+        ci95=(round(cost.low, digits), round(cost.high, digits)),
+        counter=subject.host.clock.testbed.counter,
+        noisy=cost.noisy,
+        samples=len(raw["quiet"]),
+        quiet_samples=int(raw["quiet"].sum()),
+        processes=sum(len(np.unique(columns["process"])) for columns in measured),
+    )
+    return Finding(result, as_npz(**raw, sentinel_floor=np.array(watch.floor)))
+
+
+def _measure(subject: Subject, watch: Stopwatch, count: int, budget: Budget) -> Columns:
+    """Samples from one fresh process after another, until enough of them are quiet."""
+    processes: list[Columns] = []
+    quiet_samples = quiet_processes = 0
+    last_seconds = 0.0
+    while quiet_samples < ENOUGH_QUIET_SAMPLES or quiet_processes < ENOUGH_QUIET_PROCESSES:
+        before = budget.left()
+        if processes and before < last_seconds:
+            break
+        columns = _sample_process(subject, watch, count)
+        quiet = int(columns["quiet"].sum())
+        processes.append(columns | {"process": np.full(len(columns["quiet"]), len(processes))})
+        quiet_samples += quiet
+        quiet_processes += quiet > 0
+        watch.restart(move=4 * quiet < len(columns["quiet"]))
+        last_seconds = before - budget.left()
+    return {name: np.concatenate([each[name] for each in processes]) for name in processes[0]}
+
+
+def _sample_process(subject: Subject, watch: Stopwatch, count: int) -> Columns:
+    """No process sees a secret or a point twice, so that a cache gains nothing."""
+    operation = subject.operation
+    inputs = operation.draw(watch.rng, operation.distinct_calls(count), count)
+    # The first calls fault pages in and train the caches, and tell how long a call takes.
+    calls, slices = watch.time([rows[:1] for rows in inputs], count)
+    if watch.call_seconds < 4 * REQUEST_SECONDS:
+        used = 1 + min(watch.calls_per_request() // 8, len(inputs[0]) // 8)
+        if used > 1:
+            watch.time([rows[1:used] for rows in inputs], count)
+        end = used + max(watch.calls_per_request(), 2)
+        calls, slices = watch.time([rows[used:end] for rows in inputs], count, _SLICES)
+    starts = np.arange(0, len(calls.ticks), calls.slice_calls)
+    sizes = np.diff(starts, append=len(calls.ticks))
+    ticks = np.add.reduceat(calls.ticks.astype(np.float64), starts) / sizes - slices.overhead_ticks
+    return {
+        "cycles": ticks * slices.cycles_per_tick,
+        "quiet": slices.quiet(watch.floor),
+        "on_core": slices.on_core,
+        "ticks": ticks,
+        "sentinel": slices.sentinel,
+        "calls": sizes,
+        "count": np.full(len(sizes), count),
+    }

@@ -1,0 +1,150 @@
+"""Does running time depend on the secret?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ladderboard.report import Histogram, Leakage, TimingClass, TimingResult
+from ladderboard_leakage.dudect import Examination, Secret, draw_groups
+from ladderboard_leakage.timings import Timings
+from ladderboard_workers.checks.stopwatch import Stopwatch, stopwatch
+from ladderboard_workers.checks.subject import Budget, Finding, Subject, as_npz
+
+MEANINGFUL_SHARE = 0.05
+MEANINGFUL_CYCLES = 100
+
+_BINS = 80
+_CLOSING_SECONDS = 0.2
+_BATCHES_PER_PROCESS = 40
+
+
+def timing(subject: Subject, budget: Budget) -> Finding:
+    operation = subject.operation
+    secrets = {
+        name: secret
+        for name, secret in operation.fixed_secrets().items()
+        if operation.secret_case_name(name) not in subject.failed_cases
+    }
+    with stopwatch(subject, budget, purpose=4) as watch:
+        source = _Source(subject, watch, list(secrets.values()), budget)
+        examination = Examination(source, len(secrets))
+        if secrets:
+            examination.run()
+    if not examination.measurements:
+        why = "no call fitted in the budget" if secrets else "it fails on every fixed secret"
+        return Finding(TimingResult(verdict="inconclusive", max_t=0, measurements=0, message=why))
+    sets = [Timings.join(batches) for batches in examination.sets if batches]
+    names = ["random", *secrets]
+    result = _conclude(examination, sets, names, watch.rng, declassified=source.declassified)
+    return Finding(result, _raw_samples(sets, names))
+
+
+class _Source:
+    def __init__(self, subject: Subject, watch: Stopwatch, secrets: list[bytes], budget: Budget):
+        self.declassified = False
+        self._operation, self._watch = subject.operation, watch
+        self._secrets, self._budget = secrets, budget
+        self._batches = 0
+
+    def measure(self, groups: Sequence[int]) -> Timings:
+        operation, watch = self._operation, self._watch
+        size = watch.calls_per_request() if self._batches else 1
+        labels = draw_groups(watch.rng, size, groups)
+        inputs = operation.draw(watch.rng, size, operation.timing_count)
+        for group in groups:
+            operation.fix_secret(inputs, labels == group, self._secrets[group - 1])
+        calls, slices = watch.time(inputs, operation.timing_count)
+        self.declassified |= calls.declassified
+        self._batches += 1
+        quiet = slices.quiet(watch.floor)
+        if self._batches % _BATCHES_PER_PROCESS == 0:
+            watch.restart(move=quiet.mean() < 0.25)
+        in_slice = np.arange(size) // calls.slice_calls
+        ticks = calls.ticks.astype(np.float64)
+        return Timings(ticks, labels, slices.cycles_per_tick[in_slice], quiet[in_slice])
+
+    def restart(self) -> None:
+        self._watch.restart()
+
+    def seconds_left(self) -> float:
+        return self._budget.left() - self._watch.call_seconds - _CLOSING_SECONDS
+
+
+def _conclude(
+    examination: Examination,
+    sets: list[Timings],
+    names: list[str],
+    rng: np.random.Generator,
+    *,
+    declassified: bool,
+) -> TimingResult:
+    screening = sets[0]
+    detectable = screening.detectable_cycles(rng)
+    meaningful = max(MEANINGFUL_SHARE * float(np.median(screening.cycles())), MEANINGFUL_CYCLES)
+
+    def verdict_on(secret: Secret) -> tuple[Leakage, str | None]:
+        if secret.confirmed and not declassified:
+            return "leak", None
+        if secret.confirmed:
+            return "inconclusive", "times differ, which may follow from what the code declassifies"
+        if secret.unresolved:
+            return "inconclusive", "times seemed to differ, but fresh data did not confirm it"
+        if detectable is None or detectable > meaningful:
+            return "inconclusive", "too few measurements to find a difference of 5 % of a call"
+        return "no-leak-found", None
+
+    verdicts = {group: verdict_on(secret) for group, secret in examination.secrets.items()}
+    counts = np.bincount(np.concatenate([each.groups for each in sets]), minlength=len(names))
+    differences = screening.differences(len(names))
+    classes = [
+        TimingClass(
+            name=names[group],
+            verdict=verdicts[group][0],
+            difference_cycles=round(differences[group - 1], 1),
+            max_t=round(secret.evidence.t, 2),
+            test=secret.evidence.test,
+            measurements=int(counts[group]),
+            t_curve=[(measurements, round(t, 2)) for measurements, t in secret.curve],
+        )
+        for group, secret in examination.secrets.items()
+    ]
+    gravity = {"leak": 2, "inconclusive": 1, "no-leak-found": 0}
+    worst = max(verdicts, key=lambda group: (gravity[verdicts[group][0]], classes[group - 1].max_t))
+    return TimingResult(
+        verdict=verdicts[worst][0],
+        message=verdicts[worst][1],
+        max_t=max(each.max_t for each in classes),
+        measurements=examination.measurements,
+        detectable_cycles=detectable and float(np.ceil(detectable)),
+        classes=classes,
+        histogram=_histogram(screening, names),
+    )
+
+
+def _histogram(timings: Timings, names: list[str]) -> Histogram:
+    """Of the quiet calls where there are enough, and without each group's extremes."""
+    shown = timings[timings.quiet] if timings.quiet.sum() >= 100 * len(names) else timings
+    cycles = shown.cycles()
+    groups = {name: cycles[shown.groups == group] for group, name in enumerate(names)}
+    ranges = np.array([np.quantile(each, [0.002, 0.95]) for each in groups.values() if len(each)])
+    low, high = np.floor(ranges.min()), ranges.max()
+    # A bin narrower than the clock's step would draw a comb.
+    step = shown.resolution_cycles()
+    width = step * np.ceil((high - low + 1) / _BINS / step)
+    edges = low + width * np.arange(-1, (high - low) // width + 3)
+    return Histogram(
+        edges=np.round(edges, 1).tolist(),
+        counts={name: np.histogram(each, edges)[0].tolist() for name, each in groups.items()},
+    )
+
+
+def _raw_samples(sets: list[Timings], names: list[str]) -> bytes:
+    joined = Timings.join(sets)
+    return as_npz(
+        ticks=joined.ticks.astype(np.uint64),
+        groups=joined.groups,
+        cycles_per_tick=joined.cycles_per_tick,
+        quiet=joined.quiet,
+        set_sizes=np.array([len(each) for each in sets]),
+        group_names=np.array(names),
+    )

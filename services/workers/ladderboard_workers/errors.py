@@ -1,0 +1,19 @@
+"""The ways in which an evaluation ends early."""
+
+from ladderboard.report import Correctness
+
+
+class Fault(Exception):
+    """The submission did wrong. This is a result, and the message is for its author."""
+
+    def __init__(self, verdict: Correctness, message: str) -> None:
+        super().__init__(message)
+        self.verdict: Correctness = verdict
+
+
+class Unavailable(Exception):
+    """This machine lacks what a check needs, so that it is skipped with this reason."""
+
+
+class EvaluationError(Exception):
+    """The service could not get an answer that it trusts."""

@@ -1,0 +1,21 @@
+"""The machine that evaluates: its processor, its sandbox and its clock."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from ladderboard_workers.host.clock import Clock
+from ladderboard_workers.host.processor import Processor, read_processor
+from ladderboard_workers.sandbox import Sandbox, find_sandbox
+
+
+@dataclass(frozen=True)
+class Host:
+    processor: Processor
+    sandbox: Sandbox
+    clock: Clock
+
+
+@cache
+def this_host() -> Host:
+    processor, sandbox = read_processor(), find_sandbox()
+    return Host(processor, sandbox, Clock(processor, sandbox))

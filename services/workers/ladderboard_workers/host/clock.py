@@ -1,0 +1,105 @@
+"""How this machine counts cycles, and what a quiet core looks like on it."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property
+
+import numpy as np
+
+from ladderboard.report import Testbed
+from ladderboard_workers.errors import EvaluationError, Fault
+from ladderboard_workers.host.cores import physical_cores
+from ladderboard_workers.host.processor import Processor
+from ladderboard_workers.sandbox import Policy, Sandbox
+from ladderboard_workers.targets.native.harness_code import probe_program
+from ladderboard_workers.targets.native.program import PROGRAM, Calls, PerfEvent, Program
+from ladderboard_workers.targets.native.slices import Floats, read_slices, ticks_per_second
+from ladderboard_workers.targets.native.workspace import workspace, write_files
+from ladderboard_workers.toolchain import cache_folder
+
+CPU_CYCLES: PerfEvent = (0, 0)
+
+_PROBES = 1000
+_FIRST_SURVEY_ROUNDS = 20
+_FLOOR_WITNESSES = 20
+_SENTINEL_INSTRUCTIONS = 8
+
+
+class Clock:
+    """Everything here is learnt from a program of our own, with no submission in it."""
+
+    def __init__(self, processor: Processor, sandbox: Sandbox, event: PerfEvent = CPU_CYCLES):
+        self._processor, self._sandbox = processor, sandbox
+        self.event = event if self._counts_cycles(event) else None
+
+    @cached_property
+    def testbed(self) -> Testbed:
+        name = self._processor.name
+        words = re.findall(r"[a-z0-9.]+", re.sub(r"\((r|tm)\)|family|model", "", name.lower()))
+        return Testbed(
+            id="-".join([*words, "pmu" if self.event else "calibrated"]),
+            cpu=name,
+            counter="pmu" if self.event else "calibrated",
+        )
+
+    @cached_property
+    def ticks_per_second(self) -> float:
+        with self._prober(None, self.event) as program:
+            return max(ticks_per_second(_probe(program)) for _ in range(3))
+
+    def sentinel_floor(self) -> float:
+        """The sentinel's cycles for a step on a quiet core, after another look at every core.
+
+        A neighbour can hold a core's other thread for many seconds, so the floor is the lowest
+        ever seen on this testbed, and is never above what the core's dispatch width implies.
+        """
+        file = cache_folder() / f"floor-{self.testbed.id}"
+        floor = np.inf
+        with suppress(OSError, ValueError):
+            floor = float(file.read_text())
+        seen = self._survey(1 if np.isfinite(floor) else _FIRST_SURVEY_ROUNDS)
+        if (lowest := lowest_level(seen)) < floor:
+            floor, partial = lowest, file.with_name(f"{file.name}.{os.getpid()}")
+            partial.write_text(str(floor))
+            partial.replace(file)
+        width = self._processor.dispatch_width
+        return min(floor, 1.1 * _SENTINEL_INSTRUCTIONS / width) if width else floor
+
+    def _survey(self, rounds: int) -> Floats:
+        seen = []
+        for cpu in list(physical_cores().values())[:8]:
+            with self._prober(cpu, self.event) as program:
+                for _ in range(rounds):
+                    slices = read_slices(_probe(program), ticks_are_cycles=bool(self.event))
+                    seen.append(slices.sentinel[slices.steady])
+        return np.concatenate(seen)
+
+    def _counts_cycles(self, event: PerfEvent) -> bool:
+        """Whether the counter opens, and reads a known chain right. A hypervisor's may not."""
+        try:
+            with self._prober(None, event) as program:
+                slices = read_slices(_probe(program), ticks_are_cycles=False)
+        except (EvaluationError, Fault):
+            return False
+        return bool(abs(np.quantile(slices.cycles_per_tick, 0.9) - 1) < 0.01)
+
+    @contextmanager
+    def _prober(self, cpu: int | None, event: PerfEvent | None) -> Iterator[Program]:
+        with workspace() as folder:
+            write_files(folder, {PROGRAM: probe_program()}, mode=0o555)
+            policy = Policy(cwd=folder, read=(folder,), core=cpu)
+            with closing(Program(self._sandbox, policy, None, 0, event)) as program:
+                yield program
+
+
+def lowest_level(values: Floats) -> float:
+    """The lowest value that many others are within 0.5 % of, so that no fluke sets it."""
+    ordered = np.sort(values)
+    low, high = ordered[:-_FLOOR_WITNESSES], ordered[_FLOOR_WITNESSES:]
+    return float(high[high <= 1.005 * low].min(initial=np.inf))
+
+
+def _probe(program: Program) -> Calls:
+    return program.call([np.zeros((_PROBES, 1), np.uint8)])

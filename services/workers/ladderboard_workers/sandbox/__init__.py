@@ -1,0 +1,145 @@
+"""Runs untrusted commands: no network, no files but their own, and limits on everything else."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ladderboard_workers import interruption
+from ladderboard_workers.errors import EvaluationError
+from ladderboard_workers.sandbox import usage
+from ladderboard_workers.sandbox.confined import Confined
+from ladderboard_workers.sandbox.policy import MIB, SYSTEM_FILES, Children, Policy
+from ladderboard_workers.toolchain import SYSTEM_PATH, build_trusted
+
+__all__ = ["MIB", "Children", "Confined", "Policy", "Sandbox", "find_sandbox"]
+
+_UNUSED_UIDS = range(60578, 61184)  # a range that neither Debian nor systemd hands out
+_FOLDER_FILES = 16  # a writable folder may hold as much as this many files of the largest size
+
+
+class Outcome(NamedTuple):
+    status: int
+    output: str
+    exceeded: str | None
+    """The limit for which it was stopped."""
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    files: Literal["landlock", "bubblewrap"] | None
+    seccomp: bool = True
+    uid: int | None = None
+
+    @property
+    def isolates(self) -> bool:
+        return self.seccomp and self.files is not None
+
+    def describe(self) -> list[str]:
+        parts = (self.files, self.seccomp and "seccomp", self.uid and "own user", "limits")
+        return [part for part in parts if part]
+
+    def start(
+        self, command: Sequence[str], policy: Policy, descriptors: Sequence[int] = ()
+    ) -> Confined:
+        environment = {"PATH": SYSTEM_PATH}
+        if policy.write:
+            environment["TMPDIR"] = os.path.relpath(policy.write, policy.cwd)
+            if self.uid:
+                os.chown(policy.write, self.uid, self.uid)
+        prefix = [*self._bubblewrap(policy), str(_launcher()), "-e"]
+        suffix = [*map(str, self._options(policy)), "--", *command]
+        return Confined(
+            lambda fd: [*prefix, str(fd), *suffix], policy.cwd, environment, descriptors
+        )
+
+    def run(self, command: Sequence[str], policy: Policy, seconds: float) -> Outcome:
+        """Runs a command to its end, watching what it and its children use together."""
+        deadline = time.monotonic() + seconds
+        with self.start(command, policy) as process:
+            exceeded = None
+            while not exceeded and not process.ended_within(interruption.POLL_SECONDS):
+                exceeded = "time" if time.monotonic() > deadline else _excess(process, policy)
+            return Outcome(process.stop(), process.output(), exceeded)
+
+    def works(self) -> bool:
+        try:
+            return self.run(["/bin/true"], Policy(cwd=Path("/usr/bin")), seconds=10).status == 0
+        except (EvaluationError, FileNotFoundError):
+            return False
+
+    def _options(self, policy: Policy) -> Iterator[object]:
+        if self.files == "landlock":
+            yield from ("-l", "-w", "/dev/null")
+            for path in (*SYSTEM_FILES, *policy.read):
+                yield from ("-r", path)
+        options = {
+            "-w": policy.write if self.files == "landlock" else None,
+            "-s": policy.children.value if self.seccomp else None,
+            "-u": self.uid,
+            "-c": policy.core,
+            "-k": policy.counter and ":".join(map(str, policy.counter)),
+            "-f": policy.file_bytes,
+            "-n": self._task_limit(policy),
+            "-t": policy.cpu_seconds,
+            "-m": policy.memory_bytes,
+        }
+        for option, value in options.items():
+            if value is not None:
+                yield from (option, value)
+
+    def _task_limit(self, policy: Policy) -> int | None:
+        if policy.children == Children.NONE:
+            return None
+        # The kernel counts all the tasks of a user, and ours may have others.
+        uid = self.uid or os.getuid()
+        return policy.tasks + sum(each.threads for each in usage.processes() if each.uid == uid)
+
+    def _bubblewrap(self, policy: Policy) -> list[str]:
+        if self.files != "bubblewrap":
+            return []
+        command = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent"]
+        for path in map(str, (*SYSTEM_FILES, *policy.read, _launcher())):
+            command += ["--dev-bind" if path.startswith("/dev/") else "--ro-bind-try", path, path]
+        if policy.write:
+            command += ["--bind", str(policy.write), str(policy.write)]
+        command += ["--dev-bind", "/dev/null", "/dev/null", "--remount-ro", "/"]
+        return [*command, "--chdir", str(policy.cwd)]
+
+
+@cache
+def find_sandbox() -> Sandbox:
+    """The strongest sandbox that works here. It may not isolate at all: ask it."""
+    _launcher()
+    own_user = _UNUSED_UIDS[os.getpid() % len(_UNUSED_UIDS)] if os.getuid() == 0 else None
+    for sandbox in (
+        Sandbox("landlock", uid=own_user),
+        Sandbox("landlock"),
+        Sandbox("bubblewrap"),
+        Sandbox(None, uid=own_user),
+        Sandbox(None, seccomp=False),
+    ):
+        if sandbox.works():
+            return sandbox
+    raise EvaluationError(f"the sandbox's launcher, {_launcher()}, cannot run a command")
+
+
+@cache
+def _launcher() -> Path:
+    folder = Path(__file__).with_name("launcher")
+    return build_trusted(folder, ["launcher.c", "landlock.c", "seccomp.c"])
+
+
+def _excess(process: Confined, policy: Policy) -> str | None:
+    group = [each for each in usage.processes() if each.group == process.pid]
+    if sum(each.threads for each in group) >= policy.tasks:
+        return f"{policy.tasks} processes"
+    if sum(each.resident_bytes for each in group) > policy.memory_bytes:
+        return f"{policy.memory_bytes // MIB} MiB of memory"
+    if policy.write and usage.folder_bytes(policy.write) > _FOLDER_FILES * policy.file_bytes:
+        return f"{_FOLDER_FILES * policy.file_bytes // MIB} MiB of files"
+    return None

@@ -1,0 +1,131 @@
+/* An allow-list. Whatever it leaves out fails with EPERM: sockets, ptrace, chmod, signals to other
+ * processes, leaving the process group, and memory that no limit counts, such as memfd. */
+#define _GNU_SOURCE
+#include "launcher.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#if defined(__x86_64__)
+#define ARCHITECTURE AUDIT_ARCH_X86_64
+#elif defined(__aarch64__)
+#define ARCHITECTURE AUDIT_ARCH_AARCH64
+#else
+#error "Ladderboard runs on x86-64 and AArch64"
+#endif
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define ALLOW SECCOMP_RET_ALLOW
+#define KILL SECCOMP_RET_KILL_PROCESS
+#define FAIL(error) (SECCOMP_RET_ERRNO | (error))
+
+enum { CLONE3 = 435, FACCESSAT2 = 439 }; /* newer than some headers */
+
+/* clang-format off */
+static const int FOR_COMPUTING[] = {
+    SYS_read, SYS_readv, SYS_pread64, SYS_write, SYS_writev, SYS_pwrite64, SYS_lseek, SYS_close,
+    SYS_openat, SYS_fstat, SYS_newfstatat, SYS_statx, SYS_faccessat, FACCESSAT2, SYS_readlinkat,
+    SYS_getdents64, SYS_getcwd, SYS_dup, SYS_dup3, SYS_ppoll, SYS_pselect6,
+    SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_mlock, SYS_munlock,
+    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigsuspend, SYS_sigaltstack,
+    SYS_futex, SYS_set_tid_address, SYS_set_robust_list, SYS_rseq, SYS_membarrier,
+    SYS_sched_yield, SYS_sched_getaffinity, SYS_getcpu, SYS_restart_syscall,
+    SYS_clock_gettime, SYS_clock_getres, SYS_clock_nanosleep, SYS_nanosleep, SYS_gettimeofday,
+    SYS_times, SYS_getrusage, SYS_getrandom, SYS_uname, SYS_sysinfo,
+    SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid,
+    SYS_execve, SYS_exit, SYS_exit_group,
+#ifdef __x86_64__
+    SYS_open, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_dup2, SYS_poll, SYS_select,
+    SYS_pause, SYS_time, SYS_arch_prctl,
+#endif
+};
+
+static const int FOR_COMPILING[] = {
+    SYS_wait4, SYS_waitid, SYS_pipe2, SYS_unlinkat, SYS_renameat, SYS_renameat2, SYS_ftruncate,
+    SYS_umask, SYS_chdir, SYS_fchdir, SYS_statfs, SYS_fstatfs,
+#ifdef __x86_64__
+    SYS_pipe, SYS_unlink, SYS_rename, SYS_getpgrp,
+#endif
+};
+/* clang-format on */
+
+static struct sock_filter filter[512];
+static unsigned short length;
+
+static void emit(uint16_t code, uint32_t value, uint8_t skip_if_true, uint8_t skip_if_false) {
+    filter[length++] = (struct sock_filter){code, skip_if_true, skip_if_false, value};
+}
+
+static void load(size_t offset) {
+    emit(BPF_LD | BPF_W | BPF_ABS, offset, 0, 0);
+}
+
+static void answer(uint32_t action) {
+    emit(BPF_RET | BPF_K, action, 0, 0);
+}
+
+static void on_call(int call, uint32_t action) {
+    emit(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1);
+    answer(action);
+}
+
+/* Allows the call if the low half of an argument, under `mask`, equals `value`. */
+static void allow_if(int call, int argument, uint32_t mask, uint32_t value) {
+    emit(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 5);
+    load(offsetof(struct seccomp_data, args) + 8 * argument);
+    emit(BPF_ALU | BPF_AND | BPF_K, mask, 0, 0);
+    emit(BPF_JMP | BPF_JEQ | BPF_K, value, 0, 1);
+    answer(ALLOW);
+    load(offsetof(struct seccomp_data, nr));
+}
+
+static void rule_on_children(enum children children) {
+    const uint32_t escapes = CLONE_NEWUSER | CLONE_PARENT | CLONE_UNTRACED;
+    if (children == PROCESSES)
+        allow_if(SYS_clone, 0, escapes, 0);
+    if (children == THREADS)
+        allow_if(SYS_clone, 0, escapes | CLONE_THREAD, CLONE_THREAD);
+    on_call(SYS_clone, KILL);
+    /* A filter cannot see this call's flags, and the C library falls back on clone. */
+    on_call(CLONE3, FAIL(ENOSYS));
+#ifdef __x86_64__
+    on_call(SYS_fork, children == PROCESSES ? ALLOW : KILL);
+    on_call(SYS_vfork, children == PROCESSES ? ALLOW : KILL);
+#endif
+}
+
+void seccomp_enforce(enum children children) {
+    load(offsetof(struct seccomp_data, arch));
+    emit(BPF_JMP | BPF_JEQ | BPF_K, ARCHITECTURE, 1, 0);
+    answer(KILL);
+    load(offsetof(struct seccomp_data, nr));
+
+    for (size_t i = 0; i < COUNT(FOR_COMPUTING); i++)
+        on_call(FOR_COMPUTING[i], ALLOW);
+    for (size_t i = 0; children == PROCESSES && i < COUNT(FOR_COMPILING); i++)
+        on_call(FOR_COMPILING[i], ALLOW);
+    rule_on_children(children);
+    allow_if(SYS_kill, 0, ~0u, getpid());
+    allow_if(SYS_tgkill, 0, ~0u, getpid());
+    allow_if(SYS_prlimit64, 0, ~0u, 0);
+    /* Not F_SETOWN, which would send signals, nor locks and leases. */
+    static const int commands[] = {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL};
+    for (size_t i = 0; i < COUNT(commands); i++)
+        allow_if(SYS_fcntl, 1, ~0u, commands[i]);
+    on_call(SYS_ioctl, FAIL(ENOTTY));
+    answer(FAIL(EPERM));
+
+    /* Without SPEC_ALLOW, kernels before 5.16 turn off store bypass, which changes cycle counts. */
+    struct sock_fprog program = {length, filter};
+    require(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+                    &program) == 0,
+            "seccomp");
+}

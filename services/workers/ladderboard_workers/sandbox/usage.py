@@ -1,0 +1,31 @@
+"""What processes use together, which no limit on a single process bounds."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Process(NamedTuple):
+    uid: int
+    group: int
+    threads: int
+    resident_bytes: int
+
+
+def processes() -> Iterator[Process]:
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError, IndexError):  # it may end at any moment
+            fields = (folder / "stat").read_bytes().rpartition(b")")[2].split()
+            resident = int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
+            yield Process(folder.stat().st_uid, int(fields[2]), int(fields[17]), resident)
+
+
+def folder_bytes(folder: Path) -> int:
+    """Counts a block for each file, so that empty ones are not free."""
+    total = 0
+    for path in folder.iterdir():
+        with suppress(OSError):
+            total += path.lstat().st_size + 65536
+    return total

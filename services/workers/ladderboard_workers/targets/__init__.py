@@ -1,0 +1,1 @@
+"""Targets build a variant and call it."""

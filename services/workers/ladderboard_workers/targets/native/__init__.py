@@ -1,0 +1,1 @@
+"""The native target: C, built for and run on this machine's processor."""

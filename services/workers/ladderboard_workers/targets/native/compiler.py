@@ -1,0 +1,99 @@
+"""Compiles and links a variant, inside the sandbox."""
+
+import codecs
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from ladderboard.submission.variants import Variant
+from ladderboard_workers.errors import Fault
+from ladderboard_workers.sandbox import MIB, Children, Policy, Sandbox
+from ladderboard_workers.targets.native.flags import from_manifest
+from ladderboard_workers.targets.native.harness_code import HEADER
+from ladderboard_workers.targets.native.workspace import make_folder, read_product, write_files
+from ladderboard_workers.toolchain import find_compiler
+
+BUILD_SECONDS = 120
+HARNESS_OBJECT = "harness.o"
+
+
+class Compiler:
+    def __init__(
+        self, variant: Variant, flags: list[str], sandbox: Sandbox, folder: Path, harness: bytes
+    ) -> None:
+        self._variant, self._sandbox = variant, sandbox
+        name = variant.settings.compiler
+        self._command = [find_compiler(name), *(["-Qunused-arguments"] * name.startswith("clang"))]
+        self._flags = flags
+        files = {path: _without_mark(path, data) for path, data in variant.files().items()}
+        sources = write_files(folder / "sources", files)
+        supplied = {HEADER.name: HEADER.read_bytes(), HARNESS_OBJECT: harness}
+        self._supplied = write_files(folder / "supplied", supplied)
+        self._products = make_folder(folder / "products")
+        self._policy = Policy(
+            cwd=make_folder(sources / variant.folder),
+            read=(sources, self._supplied),
+            write=self._products,
+            children=Children.PROCESSES,
+            memory_bytes=2048 * MIB,
+            file_bytes=64 * MIB,
+            cpu_seconds=BUILD_SECONDS + 10,
+        )
+        self._seconds_left: float = BUILD_SECONDS
+        self._objects: list[str] = []
+
+    @property
+    def harness(self) -> str:
+        return self._relative(self._supplied / HARNESS_OBJECT)
+
+    def compile(self) -> None:
+        include = f"-I{self._relative(self._supplied)}"
+        for index, source in enumerate(self._variant.sources):
+            product = self._relative(self._products / f"{index}-{Path(source).stem[:100]}.o")
+            path = from_manifest(self._variant, source)
+            self._run([include, *self._flags, "-c", path, "-o", product])
+            self._objects.append(product)
+
+    def link(self, arguments: Sequence[str]) -> bytes:
+        product = self._products / "linked"
+        product.unlink(missing_ok=True)
+        self._run([*self._objects, *arguments, *self._flags, "-o", self._relative(product)])
+        linked = read_product(product)
+        if not linked or not linked.startswith(b"\x7fELF"):
+            raise Fault("build-failed", "the compiler made no program; check `flags`")
+        return linked
+
+    def _run(self, arguments: list[str]) -> None:
+        start = time.monotonic()
+        outcome = self._sandbox.run([*self._command, *arguments], self._policy, self._seconds_left)
+        self._seconds_left -= time.monotonic() - start
+        if outcome.exceeded:
+            limit = f"{BUILD_SECONDS} s" if outcome.exceeded == "time" else outcome.exceeded
+            raise Fault(
+                "build-failed",
+                f"the build went past its limit of {limit}\n{outcome.output}".strip(),
+            )
+        if outcome.status:
+            words = outcome.output or f"the compiler ended with status {outcome.status}"
+            raise Fault("build-failed", self._advice(words) + words)
+
+    def _advice(self, words: str) -> str:
+        function = f"lb_{self._variant.settings.operation}"
+        if f"undefined reference to `{function}'" in words:
+            return f"no source defines {function}, which the manifest's operation names\n"
+        if "Permission denied" in words:
+            return "a build can read only the files under its root, and the system's headers\n"
+        return ""
+
+    def _relative(self, path: Path) -> str:
+        return os.path.relpath(path, self._policy.cwd)
+
+
+def _without_mark(path: str, data: bytes) -> bytes:
+    """Compilers refuse UTF-16, and the assembler any byte-order mark."""
+    if not path.endswith((".c", ".h", ".S", ".s", ".inc")):
+        return data
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8)

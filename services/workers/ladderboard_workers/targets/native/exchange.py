@@ -1,0 +1,95 @@
+"""The memory that a worker shares with the harness, as laid out in harness/exchange.h."""
+
+import ctypes
+import fcntl
+import mmap
+import os
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladderboard.operations import Rows
+
+EXCHANGE_BYTES = 16 << 20
+OUT = 3
+PROBE = np.dtype([(name, "u8") for name in ("chain", "sentinel", "empty", "wall_ns", "cpu_ns")])
+EMPTY_CALLS = 8
+
+
+class Problem(IntEnum):
+    NONE = 0
+    RETURNED = 1
+    WROTE_AFTER = 2
+    WROTE_BEFORE = 3
+    CHANGED_INPUT = 4
+    TOUCHED_GUARD = 5
+
+
+def _words(names: str) -> list[tuple[str, type[ctypes.c_uint64]]]:
+    return [(name, ctypes.c_uint64) for name in names.split()]
+
+
+class Header(ctypes.Structure):
+    _fields_ = (
+        *_words("calls count slice_calls probe_steps measure_stack"),
+        ("size", ctypes.c_uint64 * (OUT + 1)),
+        ("offset", ctypes.c_uint64 * (OUT + 1)),
+        *_words("ticks_offset probes_offset"),
+        *_words("call problem buffer out_of_memory stack_bytes declassified"),
+        ("returned", ctypes.c_int64),
+    )
+
+
+class Exchange:
+    """The submission can write anywhere in here, so no size or offset is ever read back."""
+
+    def __init__(self) -> None:
+        self.descriptor = os.memfd_create("exchange", os.MFD_ALLOW_SEALING | os.MFD_CLOEXEC)
+        os.ftruncate(self.descriptor, EXCHANGE_BYTES)
+        fcntl.fcntl(self.descriptor, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW)
+        self._memory = mmap.mmap(self.descriptor, EXCHANGE_BYTES)
+        self._request = Header()
+
+    def write_request(self, request: Header, inputs: Sequence[Rows], output_size: int) -> None:
+        """Lays out the inputs, and the room for what comes back."""
+        end = mmap.PAGESIZE
+        for index, rows in enumerate(inputs):
+            request.size[index], request.offset[index] = rows.shape[1], end
+            self._memory[end : end + rows.size] = rows.tobytes()
+            end += rows.size
+        request.size[OUT], request.offset[OUT] = output_size, end
+        request.ticks_offset = (end + request.calls * output_size + 63) // 64 * 64
+        request.probes_offset = request.ticks_offset + 8 * request.calls
+        self._memory[: ctypes.sizeof(Header)] = bytes(request)
+        self._request = request
+
+    def reply(self) -> Header:
+        return Header.from_buffer_copy(self._memory[: ctypes.sizeof(Header)])
+
+    def outputs(self) -> Rows:
+        calls, size = self._request.calls, self._request.size[OUT]
+        data = self._read(self._request.offset[OUT], calls * size)
+        return np.frombuffer(data, np.uint8).reshape(calls, size)
+
+    def ticks(self) -> NDArray[np.uint64]:
+        data = self._read(self._request.ticks_offset, 8 * self._request.calls)
+        return np.frombuffer(data, np.uint64)
+
+    def probes(self) -> NDArray[np.void]:
+        slices = -(-self._request.calls // self._request.slice_calls)
+        data = self._read(self._request.probes_offset, (slices + 1) * PROBE.itemsize)
+        return np.frombuffer(data, PROBE)
+
+    def close(self) -> None:
+        self._memory.close()
+        os.close(self.descriptor)
+
+    def _read(self, offset: int, size: int) -> bytes:
+        return self._memory[offset : offset + size]
+
+
+def most_calls(bytes_per_call: int) -> int:
+    """How many calls with this much input and output fit in one request."""
+    return (EXCHANGE_BYTES - 2 * mmap.PAGESIZE) // (bytes_per_call + 8 + PROBE.itemsize)

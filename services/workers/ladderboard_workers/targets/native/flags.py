@@ -1,0 +1,52 @@
+"""The compiler's flags for a variant on this machine."""
+
+import posixpath
+
+from ladderboard.cpu_features import find_feature
+from ladderboard.submission.settings import Cpu
+from ladderboard.submission.variants import Variant
+from ladderboard_workers.errors import Unavailable
+from ladderboard_workers.host.processor import Processor
+
+
+def compile_flags(variant: Variant, processor: Processor) -> list[str]:
+    """Paths in them are relative to the manifest. The author's flags come late, and so win."""
+    settings, curve = variant.settings, variant.curve
+    defines = {
+        f"LB_CURVE_{curve.id.upper().replace('-', '_')}": 1,
+        "LB_ELEMENT_BYTES": curve.field.size,
+        "LB_SCALAR_BYTES": curve.scalar_bytes,
+        **settings.defines,
+    }
+    return [
+        *_cpu_flags(settings.cpu, processor),
+        # A section for each function lets `size` leave out what the operation never reaches.
+        *("-ffunction-sections", "-fdata-sections"),
+        *settings.flags,
+        *(f"-D{name}={value}" for name, value in defines.items()),
+        *(f"-I{from_manifest(variant, folder)}" for folder in variant.include),
+    ]
+
+
+def from_manifest(variant: Variant, path: str) -> str:
+    """A path under the variant's root, in a form that no compiler takes for an option."""
+    relative = posixpath.relpath(f"/{path}", f"/{variant.folder}")
+    return f"./{relative}" if relative.startswith(("-", "@", "=")) else relative
+
+
+def _cpu_flags(cpu: Cpu, processor: Processor) -> list[str]:
+    architecture = processor.architecture
+    if isinstance(cpu, str):
+        native = "-march=native" if architecture == "x86_64" else "-mcpu=native"
+        return [native] if cpu == "native" else []
+    if isinstance(cpu, dict) and architecture not in cpu:
+        raise Unavailable(f"cpu lists no features for {architecture}, which this machine is")
+    enabled = []
+    for name in cpu[architecture] if isinstance(cpu, dict) else cpu:
+        feature = find_feature(architecture, name)
+        if feature is None or feature.kernel_name not in processor.features:
+            raise Unavailable(f"needs the feature {name}, which {processor.name} lacks")
+        enabled.append(feature.compiler_name)
+    if architecture == "x86_64":
+        return [f"-m{name}" for name in enabled]
+    return ["+".join(["-march=armv8-a", *enabled])]

@@ -1,0 +1,232 @@
+/* Calls a submission's function for the worker, and times each call. Verified calls and timed
+ * calls take this one path.
+ *
+ * Usage: program EXCHANGE_FD REQUEST_FD REPLY_FD COUNTER_FD SEED
+ *
+ * LB_CALL is the call, in terms of out, in[] and count. Without it, the harness calls nothing, and
+ * serves to probe the processor. */
+#define _GNU_SOURCE
+#include "buffers.h"
+#include "clock.h"
+#include "exchange.h"
+#include "stack.h"
+
+#include <alloca.h>
+#include <errno.h>
+#include <ladderboard.h>
+#include <signal.h>
+#include <time.h>
+
+#ifndef LB_CALL
+#define LB_CALL 0
+#endif
+#pragma weak lb_init
+
+#define EMPTY_CALLS 8
+#define SIGNAL_STACK_BYTES (1 << 16)
+
+typedef int call_function(uint8_t *out, const uint8_t *const *in, size_t count);
+
+static struct exchange *exchange;
+static struct buffer buffers[BUFFERS];
+static uint64_t random_state, stack_state;
+
+/* SplitMix64 */
+static uint64_t next_random(uint64_t *state) {
+    uint64_t z = *state += 0x9e3779b97f4a7c15;
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+    z = (z ^ z >> 27) * 0x94d049bb133111eb;
+    return z ^ z >> 31;
+}
+
+void lb_random(uint8_t *buffer, size_t length) {
+    for (size_t done = 0; done < length; done += sizeof(uint64_t)) {
+        uint64_t word = next_random(&random_state);
+        memcpy(buffer + done, &word, length - done < sizeof word ? length - done : sizeof word);
+    }
+}
+
+void lb_declassify(const void *buffer, size_t length) {
+    (void)buffer;
+    exchange->declassified |= length > 0;
+}
+
+void lb_trigger(int on) {
+    (void)on;
+}
+
+static int call_submission(uint8_t *out, const uint8_t *const *in, size_t count) {
+    (void)out, (void)in, (void)count;
+    return LB_CALL;
+}
+
+static int call_nothing(uint8_t *out, const uint8_t *const *in, size_t count) {
+    (void)out, (void)in, (void)count;
+    return 0;
+}
+
+static call_function *volatile callee;
+static uint64_t elapsed;
+static int returned;
+
+/* One body for the submission and for nothing, so that the second gives its overhead. */
+__attribute__((noinline)) static void time_callee(void) {
+    const uint8_t *in[MAX_INPUTS] = {buffers[0].data, buffers[1].data, buffers[2].data};
+    call_function *function = callee;
+    size_t count = exchange->count;
+    uint64_t start = now();
+    int status = function(buffers[OUT].data, in, count);
+    elapsed = now() - start;
+    returned = status;
+}
+
+static void *at(uint64_t offset) {
+    return (uint8_t *)exchange + offset;
+}
+
+static uint8_t *row(int buffer, uint64_t call) {
+    return at(exchange->offset[buffer] + call * buffers[buffer].size);
+}
+
+static uint64_t nanoseconds(clockid_t clock) {
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return time.tv_sec * 1000000000ull + time.tv_nsec;
+}
+
+static void take_probe(struct probe *probe) {
+    uint64_t steps = exchange->probe_steps, empty = 0;
+    probe->cpu_ns = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    probe->wall_ns = nanoseconds(CLOCK_MONOTONIC);
+    uint64_t start = now();
+    dependent_chain(steps);
+    uint64_t middle = now();
+    sentinel(2 * steps);
+    uint64_t end = now();
+    callee = call_nothing;
+    time_callee();
+    for (int i = 0; i < EMPTY_CALLS; i++) {
+        time_callee();
+        empty += elapsed;
+    }
+    probe->chain = middle - start;
+    probe->sentinel = end - middle;
+    probe->empty = empty;
+}
+
+static enum problem inspect(int buffer, uint64_t call, uint8_t canary) {
+    if (!intact_after(&buffers[buffer], canary))
+        return WROTE_AFTER;
+    if (!intact_before(&buffers[buffer], canary))
+        return WROTE_BEFORE;
+    if (buffer != OUT && memcmp(buffers[buffer].data, row(buffer, call), buffers[buffer].size))
+        return CHANGED_INPUT;
+    return NONE;
+}
+
+static void note_return(int status) {
+    if (status) {
+        exchange->problem = RETURNED;
+        exchange->returned = status;
+        exchange->out_of_memory = errno == ENOMEM;
+    }
+}
+
+static void measure_stack(void) {
+    callee = call_nothing;
+    size_t overhead = stack_depth(time_callee);
+    callee = call_submission;
+    size_t depth = stack_depth(time_callee) - overhead;
+    if (depth > exchange->stack_bytes)
+        exchange->stack_bytes = depth;
+}
+
+static void make_call(uint64_t call) {
+    static uint8_t canary = 0xa5;
+    canary += 7;
+    exchange->call = call;
+    for (int i = 0; i < BUFFERS; i++) {
+        paint(&buffers[i], canary);
+        if (i != OUT)
+            memcpy(buffers[i].data, row(i, call), buffers[i].size);
+    }
+    errno = 0;
+    callee = call_submission;
+    if (exchange->measure_stack)
+        measure_stack();
+    else
+        time_callee();
+    note_return(returned);
+    ((uint64_t *)at(exchange->ticks_offset))[call] = elapsed;
+    memcpy(row(OUT, call), buffers[OUT].data, buffers[OUT].size);
+    for (int i = 0; i < BUFFERS && !exchange->problem; i++) {
+        exchange->buffer = i;
+        exchange->problem = inspect(i, call, canary);
+    }
+}
+
+/* A few stack offsets in 256 make some code twice as slow, so each slice has its own. */
+__attribute__((noinline)) static void run_slice(uint64_t first, uint64_t end) {
+    void *shift = alloca(16 + 16 * (next_random(&stack_state) % 256));
+    __asm__ volatile("" : : "r"(shift) : "memory");
+    for (uint64_t call = first; call < end && !exchange->problem; call++)
+        make_call(call);
+}
+
+static void serve_request(void) {
+    struct probe *probe = at(exchange->probes_offset);
+    uint64_t calls = exchange->calls, step = exchange->slice_calls;
+    for (int i = 0; i < BUFFERS; i++)
+        place(&buffers[i], exchange->size[i]);
+    take_probe(probe++);
+    for (uint64_t first = 0; first < calls && !exchange->problem; first += step) {
+        run_slice(first, first + step < calls ? first + step : calls);
+        take_probe(probe++);
+    }
+}
+
+/* Notes what it can. The signal then comes again, and ends the process. */
+static void on_fault(int number, siginfo_t *info, void *context) {
+    (void)context;
+    exchange->out_of_memory = errno == ENOMEM;
+    for (int i = 0; i < BUFFERS && number == SIGSEGV; i++) {
+        if (in_guard_after(&buffers[i], info->si_addr)) {
+            exchange->problem = TOUCHED_GUARD;
+            exchange->buffer = i;
+        }
+    }
+    raise(number);
+}
+
+static void catch_faults(void) {
+    stack_t stack = {.ss_sp = map_guarded(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
+    struct sigaction action = {.sa_sigaction = on_fault,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND};
+    sigaltstack(&stack, NULL);
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGABRT, &action, NULL);
+}
+
+/* Linked with --wrap=main, so that a submission may keep a main of its own. */
+int __wrap_main(int argc, char **argv) {
+    if (argc != 6)
+        return EXIT_FAILURE;
+    int exchange_fd = atoi(argv[1]), requests = atoi(argv[2]), replies = atoi(argv[3]);
+    counter_fd = atoi(argv[4]);
+    random_state = strtoull(argv[5], NULL, 10);
+    stack_state = ~random_state;
+    exchange = mmap(NULL, EXCHANGE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, exchange_fd, 0);
+    if (exchange == MAP_FAILED)
+        return EXIT_FAILURE;
+    close(exchange_fd);
+    for (int i = 0; i < BUFFERS; i++)
+        buffers[i].room = map_guarded(ROOM_BYTES);
+    catch_faults();
+
+    errno = 0;
+    note_return(lb_init ? lb_init() : 0);
+    exchange->declassified = 0;
+    for (char byte = 0; write(replies, &byte, 1) == 1 && read(requests, &byte, 1) == 1;)
+        serve_request();
+    _exit(EXIT_SUCCESS);
+}

@@ -1,0 +1,25 @@
+"""The harness, compiled for an operation or for none."""
+
+from pathlib import Path
+
+from ladderboard.operations import Operation
+from ladderboard_workers.toolchain import build_trusted
+
+FOLDER = Path(__file__).parent
+HEADER = FOLDER / "include" / "ladderboard.h"
+
+# Symbols are bound at start, so that no timed call pays for it.
+LINK_FLAGS = ("-Wl,--wrap=main", "-Wl,-z,now")
+_SOURCES = ("-Iinclude", "-fPIE", "harness/harness.c")
+
+
+def harness_object(operation: Operation) -> bytes:
+    inputs = (f"in[{index}]" for index in range(len(operation.arguments)))
+    arguments = ["out", *inputs, *(["count"] if operation.count_argument else [])]
+    call = f"-DLB_CALL=lb_{operation.name}({', '.join(arguments)})"
+    return build_trusted(FOLDER, [*_SOURCES, call, "-c"]).read_bytes()
+
+
+def probe_program() -> bytes:
+    """A program with no submission in it, whose probes can therefore be trusted."""
+    return build_trusted(FOLDER, [*_SOURCES, *LINK_FLAGS]).read_bytes()

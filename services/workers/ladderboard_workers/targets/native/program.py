@@ -1,0 +1,139 @@
+"""One sandboxed process of a built variant, which makes calls on request."""
+
+import os
+import platform
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladderboard.operations import Operation, Rows
+from ladderboard_workers.errors import Fault
+from ladderboard_workers.sandbox import Policy, Sandbox
+from ladderboard_workers.targets.native.diagnosis import diagnose, with_arguments
+from ladderboard_workers.targets.native.exchange import Exchange, Header
+
+CALL_SECONDS = 10.0
+PROGRAM = "program"
+
+# Long enough that a probe spans about a thousand steps of the clock, which is coarse on Arm.
+PROBE_STEPS = 8192 if platform.machine() == "x86_64" else 49152
+
+PerfEvent = tuple[int, int]
+"""The type and configuration of an event, as perf_event_open takes them."""
+
+
+@dataclass(frozen=True)
+class Calls:
+    """What one request gave."""
+
+    inputs: Sequence[Rows]
+    count: int
+    outputs: Rows
+    ticks: NDArray[np.uint64]
+    slice_calls: int
+    probes: NDArray[np.void]
+    seconds: float
+    """As timed from outside the sandbox."""
+
+    stack_bytes: int
+    declassified: bool
+
+    def arguments(self, call: int) -> tuple[bytes, ...]:
+        return tuple(rows[call].tobytes() for rows in self.inputs)
+
+
+class Program:
+    """Raises Fault when the submission misbehaves, after which it is of no further use."""
+
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        policy: Policy,
+        operation: Operation | None,
+        seed: int,
+        event: PerfEvent | None = None,
+    ) -> None:
+        """Starts the PROGRAM in the policy's folder. With no operation it only takes probes."""
+        self._operation, self._policy = operation, policy
+        with ExitStack() as held:
+            self._exchange = Exchange()
+            held.callback(self._exchange.close)
+            with ExitStack() as handed_over:
+                requests, self._requests = os.pipe()
+                self._replies, replies = os.pipe()
+                counter = os.dup(requests)  # reserves a number for the launcher to use
+                for ours in (self._requests, self._replies):
+                    held.callback(os.close, ours)
+                for theirs in (requests, replies, counter):
+                    handed_over.callback(os.close, theirs)
+                shared = (self._exchange.descriptor, requests, replies)
+                command = [f"./{PROGRAM}", *map(str, (*shared, counter if event else -1, seed))]
+                counted = replace(policy, counter=event and (counter, *event))
+                self._process = held.enter_context(sandbox.start(command, counted, shared))
+            os.set_blocking(self._requests, False)
+            self._await_reply("lb_init", CALL_SECONDS)
+            self._held = held.pop_all()
+
+    def call(
+        self,
+        inputs: Sequence[Rows],
+        count: int = 1,
+        *,
+        slice_calls: int = 1,
+        seconds: float = CALL_SECONDS,
+        measure_stack: bool = False,
+    ) -> Calls:
+        """Makes a call for each row of the inputs, with a probe between slices of calls."""
+        operation, calls = self._operation, len(inputs[0])
+        request = Header(calls, count, slice_calls, PROBE_STEPS, measure_stack)
+        self._exchange.write_request(
+            request, inputs, operation.output_size(count) if operation else 0
+        )
+        self._process.forget_output()
+        start = time.perf_counter()
+        with suppress(BrokenPipeError, BlockingIOError):  # the wait tells what became of it
+            os.write(self._requests, b"\0")
+        try:
+            reply = self._await_reply(f"lb_{operation.name}" if operation else "the probe", seconds)
+        except Fault as fault:
+            call = min(self._exchange.reply().call, calls - 1)
+            arguments = tuple(rows[call].tobytes() for rows in inputs)
+            message = with_arguments(str(fault), operation, arguments, count)
+            raise Fault(fault.verdict, message) from None
+        return Calls(
+            seconds=time.perf_counter() - start,
+            inputs=inputs,
+            count=count,
+            outputs=self._exchange.outputs(),
+            ticks=self._exchange.ticks(),
+            slice_calls=slice_calls,
+            probes=self._exchange.probes(),
+            stack_bytes=min(reply.stack_bytes, self._policy.memory_bytes),
+            declassified=bool(reply.declassified),
+        )
+
+    def close(self) -> None:
+        self._held.close()
+
+    def _await_reply(self, function: str, seconds: float) -> Header:
+        if not self._process.wait_readable(self._replies, seconds):
+            message = f"{function} did not return within {seconds:.0f} s"
+            raise Fault("timed-out", self._with_output(message))
+        status = None
+        if not os.read(self._replies, 1):
+            self._process.ended_within(1)
+            status = self._process.stop()
+        reply = self._exchange.reply()
+        if status is None and not reply.problem:
+            return reply
+        names = self._operation.arguments if self._operation else ()
+        verdict, problem = diagnose(reply, status, names, self._policy)
+        raise Fault(verdict, self._with_output(f"{function} {problem}"))
+
+    def _with_output(self, message: str) -> str:
+        output = self._process.output(from_end=True)[-1000:]
+        return f"{message}\nIt printed:\n{output}" if output else message

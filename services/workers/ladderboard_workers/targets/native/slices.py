@@ -1,0 +1,65 @@
+"""Reads the probes around each slice of calls: what a tick was worth, and how busy the core was."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladderboard_workers.targets.native.exchange import EMPTY_CALLS
+from ladderboard_workers.targets.native.program import PROBE_STEPS, Calls
+
+Floats = NDArray[np.float64]
+
+CHAIN_CYCLES = 3 * PROBE_STEPS
+SENTINEL_STEPS = 2 * PROBE_STEPS
+STEADY_CLOCK = 0.005
+QUIET_SENTINEL = 0.02
+ON_CORE = 0.99
+
+
+@dataclass(frozen=True)
+class Slices:
+    overhead_ticks: float
+    """What timing a call of nothing reads."""
+
+    cycles_per_tick: Floats
+    steady: NDArray[np.bool_]
+    """The calibrations on both sides agree."""
+
+    sentinel: Floats
+    """Cycles for a step of the slower of the two sentinels."""
+
+    on_core: Floats
+    """The share of the time in which the process was running."""
+
+    def quiet(self, floor: float) -> NDArray[np.bool_]:
+        unshared = self.sentinel <= floor * (1 + QUIET_SENTINEL)
+        return self.steady & unshared & (self.on_core >= ON_CORE)
+
+
+def read_slices(calls: Calls, *, ticks_are_cycles: bool) -> Slices:
+    probes = {
+        name: calls.probes[name].astype(np.float64) for name in calls.probes.dtype.names or ()
+    }
+    overhead = float(np.median(probes["empty"])) / EMPTY_CALLS
+    calibration = CHAIN_CYCLES / np.maximum(probes["chain"] - overhead, 1)
+    before, after = calibration[:-1], calibration[1:]
+    # A disturbance only ever slows the chain.
+    steady = np.abs(before / after - 1) <= STEADY_CLOCK
+    scale = np.where(steady, (before + after) / 2, np.maximum(before, after))
+    if ticks_are_cycles:
+        scale = np.ones_like(scale)
+    sentinel = (probes["sentinel"] - overhead) / SENTINEL_STEPS
+    return Slices(
+        overhead_ticks=overhead,
+        cycles_per_tick=scale,
+        steady=steady,
+        sentinel=np.maximum(sentinel[:-1], sentinel[1:]) * scale,
+        on_core=np.diff(probes["cpu_ns"]) / np.maximum(np.diff(probes["wall_ns"]), 1),
+    )
+
+
+def ticks_per_second(calls: Calls) -> float:
+    """The ticks that a request accounts for, over its duration as seen from outside."""
+    parts = (calls.ticks, calls.probes["chain"], calls.probes["sentinel"], calls.probes["empty"])
+    return sum(float(part.sum(dtype=np.float64)) for part in parts) / calls.seconds

@@ -1,0 +1,68 @@
+"""The system's compilers, and our own C, which is built once and cached."""
+
+import hashlib
+import os
+import platform
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from ladderboard_workers.errors import EvaluationError, Unavailable
+
+SYSTEM_PATH = "/usr/bin:/bin:/usr/local/bin"
+"""Where tools are looked for. The sandbox can read nothing under a home folder."""
+
+
+def find_compiler(name: str) -> str:
+    path = shutil.which(name, path=SYSTEM_PATH)
+    if path is None:
+        raise Unavailable(f"{name} is not installed here; `apt-get install {name}` adds it")
+    return path
+
+
+@cache
+def compiler_version(name: str) -> str:
+    """Such as "gcc 12.2.0"."""
+    family = name.partition("-")[0]
+    flag = "-dumpfullversion" if family == "gcc" else "-dumpversion"
+    version = subprocess.run(
+        [find_compiler(name), flag], capture_output=True, text=True, check=True
+    )
+    return f"{family} {version.stdout.strip()}"
+
+
+@cache
+def cache_folder() -> Path:
+    base = os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser()
+    folder = Path(base, "ladderboard")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:  # a service user may have no home
+        return Path(tempfile.mkdtemp(prefix="ladderboard-cache-"))
+    return folder
+
+
+def build_trusted(folder: Path, arguments: Sequence[str]) -> Path:
+    """What gcc makes of `arguments` in `folder`, which holds only our own sources."""
+    try:
+        compiler = find_compiler("gcc")
+    except Unavailable as error:
+        raise EvaluationError(str(error)) from error
+    key = hashlib.sha256(repr([platform.platform(), compiler_version("gcc"), *arguments]).encode())
+    for source in sorted(folder.rglob("*.[ch]")):
+        key.update(source.read_bytes())
+    product = cache_folder() / f"{folder.name}-{key.hexdigest()[:24]}"
+    if not product.exists():
+        partial = product.with_suffix(f".{os.getpid()}")
+        command = [compiler, "-O2", *arguments, "-o", str(partial)]
+        built = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        if built.returncode:
+            raise EvaluationError(
+                f"gcc cannot build the {folder.name} code; try `ladderboard doctor`\n{built.stderr}"
+            )
+        partial.replace(product)
+    return product
