@@ -1,6 +1,8 @@
 """What a page may load, and the files that it does."""
 
 import json
+import subprocess
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -18,6 +20,12 @@ _MEDIA_TYPES = {
     ".svg": "image/svg+xml",
 }
 
+_BUNDLE = """
+import sys, vl_convert
+bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;", vl_version=sys.argv[1])
+sys.stdout.buffer.write(bundle.encode())
+"""
+
 
 def asset(name: str) -> tuple[bytes, str] | None:
     """The content and media type of `/static/{name}`, or None if there is no such file.
@@ -30,15 +38,14 @@ def asset(name: str) -> tuple[bytes, str] | None:
         return _SOURCES[name](), _MEDIA_TYPES[Path(name).suffix]
 
 
-# Altair and vl-convert are slow to load, and only these two files need them.
+# Altair is slow to import, and only these two files need it.
 @cache
 def _vega() -> bytes:
-    import vl_convert
-
     from ladderboard_dashboards.charts.specs import VEGA_LITE_VERSION
 
-    snippet = "window.vegaEmbed = vegaEmbed;"
-    return vl_convert.javascript_bundle(snippet, vl_version=VEGA_LITE_VERSION).encode()
+    # Bundling holds the interpreter's lock for seconds, which would stall every other request.
+    command = [sys.executable, "-c", _BUNDLE, VEGA_LITE_VERSION]
+    return subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=120).stdout
 
 
 @cache

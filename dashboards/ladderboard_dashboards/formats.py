@@ -8,7 +8,7 @@ from functools import lru_cache
 from ladderboard.curves import find_curve
 from ladderboard.errors import BadInput
 from ladderboard.report import Testbed
-from ladderboard.text import printable
+from ladderboard.text import printable, shorten
 
 # Controls, lone surrogates, and the marks that reorder the text around them.
 _INVISIBLE = re.compile(
@@ -76,6 +76,12 @@ def short_id(text: str) -> str:
     return text[:8] if re.fullmatch(r"[0-9a-f-]{32,}", text) else text
 
 
+def gist(message: str) -> str:
+    """One line of a message: a compiler's first error, or else the first."""
+    lines = message.strip().splitlines() or [""]
+    return shorten(next((line for line in lines if "error:" in line), lines[0]), 200)
+
+
 def words(verdict: str) -> str:
     return verdict.replace("-", " ")
 
@@ -116,6 +122,7 @@ _ALL: tuple[Callable[..., str], ...] = (
     cycles_unit,
     duration,
     figure,
+    gist,
     interval,
     moment,
     number,

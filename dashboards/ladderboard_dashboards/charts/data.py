@@ -69,7 +69,10 @@ def t_curve(timing: TimingResult) -> Chart | None:
             }
             for fixed in classes
         ],
-        params={"ticks": layout.log_ticks(0, max(highest, 2 * LEAK_THRESHOLD))},
+        params={
+            "ticks": layout.log_ticks(0, max(highest, 2 * LEAK_THRESHOLD)),
+            "names": [formats.visible(fixed.name) for fixed in classes],
+        },
     )
 
 
@@ -81,7 +84,8 @@ def _ranking_row(entry: Entry) -> dict[str, object]:
     return {
         "place": entry.place,
         "name": title,
-        "figure": " · ".join([*caveats, figure]),
+        "figure": figure,
+        "caveats": " · ".join(caveats),
         "description": ", ".join([spoken, *caveats]),
         "cycles": bench.cycles,
         "low": max(bench.ci95[0], 0),

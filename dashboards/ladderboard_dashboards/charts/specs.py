@@ -17,11 +17,11 @@ INK, MUTED, LINE = "var(--ink)", "var(--muted)", "var(--line)"
 ACCENT, BAD = "var(--accent)", "var(--bad)"
 
 _ROWS = alt.NamedData(name="rows")
-_FIT = alt.AutoSizeParams(type="fit-x", contains="padding")
+_GROUPED = ",.10~r"  # thousands separators, and never an exponent
 _CONFIG: dict[str, Any] = {
     "background": "transparent",
     "font": "system-ui, sans-serif",
-    "padding": 2,
+    "padding": 0,
     "view": {"stroke": None},
     "text": {"color": INK, "fontSize": 12},
     "axis": {
@@ -44,14 +44,16 @@ _CONFIG: dict[str, Any] = {
 
 # Logarithmic, but with room for zero.
 _TICKS = alt.ExprRef(expr="ticks")
-_OVER_TICKS = alt.Scale(type="symlog", domain=alt.ExprRef(expr="extent(ticks)"), clamp=True)
+_OVER_TICKS = alt.Scale(
+    type="symlog", zero=False, nice=False, domain=alt.ExprRef(expr="extent(ticks)"), clamp=True
+)
 
 
 def ranking() -> alt.TopLevelMixin:
     """Names stand above their points, not beside them, so that a phone has room for both."""
     axis = alt.Axis(
         values=_TICKS,
-        format=",.10~r",
+        format=_GROUPED,
         grid=False,
         title="Core cycles, logarithmic scale",
     )
@@ -63,7 +65,7 @@ def ranking() -> alt.TopLevelMixin:
     interval = rows.mark_rule(color=INK, strokeWidth=2, yOffset=8, aria=False).encode(
         x=alt.X("low:Q", scale=_OVER_TICKS, axis=axis), x2="high:Q"
     )
-    cap = rows.mark_tick(color=INK, size=16, thickness=1, opacity=1, yOffset=8, aria=False)
+    cap = rows.mark_tick(color=INK, size=14, thickness=1, opacity=1, yOffset=8, aria=False)
     point = rows.mark_point(
         filled=True,
         size=100,
@@ -72,16 +74,26 @@ def ranking() -> alt.TopLevelMixin:
         shape=alt.ExprRef(expr=verdict.format("triangle-up", "circle", "square")),
         color=alt.ExprRef(expr=verdict.format(BAD, ACCENT, MUTED)),
     ).encode(x="cycles:Q", description="description:N", tooltip="description:N")
+
+    # Where the line is short, the name and the caveats are cut, but never the figure.
+    figure_width = "(8 * length(datum.figure) + 8)"
+    caveats_width = f"min(6.5 * length(datum.caveats), width * 0.6 - {figure_width})"
+    figure = rows.mark_text(align="right", dy=-10, aria=False).encode(x=right, text="figure:N")
+    caveats = rows.mark_text(
+        align="right",
+        dy=-10,
+        color=MUTED,
+        aria=False,
+        dx=alt.ExprRef(expr=f"-{figure_width}"),
+        limit=alt.ExprRef(expr=f"width * 0.6 - {figure_width}"),
+    ).encode(x=right, text="caveats:N")
     name = rows.mark_text(
         align="left",
-        dy=-9,
+        dy=-10,
         fontWeight=600,
         aria=False,
-        limit=alt.ExprRef(expr="max(width / 3, width - 12 - 6.5 * length(datum.figure))"),
+        limit=alt.ExprRef(expr=f"width - {figure_width} - {caveats_width} - 8"),
     ).encode(x=left, text="name:N")
-    figure = rows.mark_text(
-        align="right", dy=-9, aria=False, limit=alt.ExprRef(expr="width * 2 / 3 - 12")
-    ).encode(x=right, text="figure:N")
 
     layers = _named(
         track=track,
@@ -90,10 +102,11 @@ def ranking() -> alt.TopLevelMixin:
         high=cap.encode(x="high:Q"),
         point=point,
         label=name,
+        caveats=caveats,
         figure=figure,
     )
     return alt.LayerChart(
-        layer=layers, data=_ROWS, height=alt.Step(layout.RANKING_ROW), autosize=_FIT, config=_CONFIG
+        layer=layers, data=_ROWS, height=alt.Step(layout.RANKING_ROW), config=_CONFIG
     ).add_params(alt.param(name="ticks", value=[0, 1]))
 
 
@@ -104,7 +117,7 @@ def distributions() -> alt.TopLevelMixin:
             "cycles:Q",
             title="Cycles per call",
             scale=alt.Scale(zero=False, nice=False),
-            axis=alt.Axis(format=",.10~r", tickCount=5, grid=False),
+            axis=alt.Axis(format=_GROUPED, tickCount=5, grid=False),
         )
     )
     share = alt.Scale(domain=[0, 1])
@@ -138,9 +151,10 @@ def distributions() -> alt.TopLevelMixin:
 
 def t_curve() -> alt.TopLevelMixin:
     y = alt.Y(
-        "t:Q", title="Largest |t|", scale=_OVER_TICKS, axis=alt.Axis(values=_TICKS, format=",")
+        "t:Q", title="Largest |t|", scale=_OVER_TICKS, axis=alt.Axis(values=_TICKS, format=_GROUPED)
     )
     legend = alt.Legend(title=None, columns=layout.LEGEND_COLUMNS)
+    names = alt.Scale(domain=alt.ExprRef(expr="names"))  # one domain, so the legends merge
     curves = (
         alt.Chart(_ROWS)
         .transform_flatten(["measurements", "t"])
@@ -148,14 +162,14 @@ def t_curve() -> alt.TopLevelMixin:
             x=alt.X(
                 "measurements:Q",
                 title="Measurements",
-                axis=alt.Axis(format=",d", tickCount=4, grid=False),
+                axis=alt.Axis(format=_GROUPED, tickCount=4, grid=False),
             ),
             y=y,
-            color=alt.Color("name:N", sort=None, legend=legend),
+            color=alt.Color("name:N", scale=names, legend=legend),
         )
     )
     points = curves.mark_point(filled=True, size=36, opacity=1, aria=False).encode(
-        shape=alt.Shape("name:N", sort=None, legend=legend)
+        shape=alt.Shape("name:N", scale=names, legend=legend)
     )
     threshold = alt.Chart(alt.InlineData(values=[{"t": LEAK_THRESHOLD}])).encode(y=y)
     note = threshold.mark_text(align="right", dy=-8, fontSize=11, aria=False).encode(
@@ -168,8 +182,8 @@ def t_curve() -> alt.TopLevelMixin:
         note=note,
     )
     return alt.LayerChart(
-        layer=layers, height=layout.T_CURVE, autosize=_FIT, config=_CONFIG
-    ).add_params(alt.param(name="ticks", value=[0, 1]))
+        layer=layers, height=layout.T_CURVE, autosize="fit-x", config=_CONFIG
+    ).add_params(alt.param(name="ticks", value=[0, 1]), alt.param(name="names", value=[]))
 
 
 def _named(**layers: alt.Chart) -> list[alt.Chart]:
