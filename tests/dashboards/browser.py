@@ -1,4 +1,7 @@
-"""Fixtures for tests in a real Chromium. Import both `browser` and `page` to use either."""
+"""Fixtures for tests in a real Chromium. Import both `browser` and `page` to use either.
+
+Playwright keeps an event loop in the main thread, so later tests cannot call `asyncio.run` there.
+"""
 
 import shutil
 from collections.abc import Iterator
