@@ -145,6 +145,16 @@ class Build(Document):
     isolation: list[str] = Field(description="What confined the compiler and the program")
 
 
+class Progress(Document):
+    """How far a variant is: for each check, its verdict if it has one, or else its status."""
+
+    implementation: str
+    name: str
+    curve: str
+    operation: str
+    checks: dict[CheckName, str]
+
+
 class VariantReport(Document):
     implementation: str
     name: str
@@ -164,6 +174,11 @@ class VariantReport(Document):
     @property
     def title(self) -> str:
         return f"{self.implementation}/{self.name}"
+
+    def progress(self) -> Progress:
+        checks = self.checks.requested().items()
+        states = {name: getattr(result, "verdict", result.status) for name, result in checks}
+        return Progress.model_validate(dict(self) | {"checks": states})
 
 
 class RunSummary(Document):
@@ -196,6 +211,7 @@ class LatestResult(VariantReport):
     run_id: str
     position: int = Field(description="Its index in the run's variants")
     owner: str
+    private: bool = False
     branch: str
     revision: str | None = None
     profile: Profile

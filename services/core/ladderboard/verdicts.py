@@ -48,6 +48,12 @@ def close_unfinished(variant: VariantReport, result: NoResult) -> VariantReport:
     )
 
 
+def without_results(variant: VariantReport, instead: NoResult) -> VariantReport:
+    """Drops what an unfinished attempt found, since its samples were never kept."""
+    cleared = with_results(variant, dict.fromkeys(variant.checks.requested(), instead))
+    return cleared.model_copy(update={"testbed": None, "build": None})
+
+
 def failures(variant: VariantReport) -> list[str]:
     """Why this variant fails its run, if it does."""
     verify = variant.checks.verify

@@ -13,14 +13,16 @@ from pathlib import Path
 from ladderboard_workers.errors import EvaluationError, Unavailable
 
 SYSTEM_PATH = "/usr/bin:/bin:/usr/local/bin"
-"""Where tools are looked for. The sandbox can read nothing under a home folder."""
+"""Where a compiler finds its assembler and linker."""
 
 
 def find_compiler(name: str) -> str:
-    path = shutil.which(name, path=SYSTEM_PATH)
-    if path is None:
-        raise Unavailable(f"{name} is not installed here; `apt-get install {name}` adds it")
-    return path
+    """The first on PATH that the sandbox can run: one under /usr, and no wrapper such as ccache."""
+    for folder in os.get_exec_path():
+        path = Path(shutil.which(name, path=folder) or "/").resolve()
+        if path.is_relative_to("/usr") and name.partition("-")[0] in path.name:
+            return str(path)
+    raise Unavailable(f"{name} is not installed here; `apt-get install {name}` adds it")
 
 
 @cache
@@ -59,7 +61,9 @@ def build_trusted(folder: Path, arguments: Sequence[str]) -> Path:
     if not product.exists():
         partial = product.with_suffix(f".{os.getpid()}")
         command = [compiler, "-O2", *arguments, "-o", str(partial)]
-        built = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        built = subprocess.run(
+            command, cwd=folder, env={"PATH": SYSTEM_PATH}, capture_output=True, text=True
+        )
         if built.returncode:
             raise EvaluationError(
                 f"gcc cannot build the {folder.name} code; try `ladderboard doctor`\n{built.stderr}"

@@ -48,7 +48,7 @@ class BinaryField(Field):
         self.size = size
         self.degree = max(exponents)
         self.mask = (1 << self.degree) - 1
-        self._modulus = sum(1 << exponent for exponent in exponents)
+        self.modulus = sum(1 << exponent for exponent in exponents)
         self._tail = [exponent for exponent in exponents if exponent != self.degree]
         self._reciprocal = self._quotient(1 << 2 * self.degree)
 
@@ -63,7 +63,7 @@ class BinaryField(Field):
         if a == 0:
             raise ZeroDivisionError("zero has no inverse")
         # Extended Euclid, keeping u = a*g and v = a*h modulo the polynomial.
-        u, v, g, h = a, self._modulus, 1, 0
+        u, v, g, h = a, self.modulus, 1, 0
         while u != 1:
             shift = u.bit_length() - v.bit_length()
             if shift < 0:
@@ -76,7 +76,7 @@ class BinaryField(Field):
         degree = self.degree
         if len(self._tail) > 4:  # Barrett's method, which is exact for polynomials
             quotient = carryless_product(self._reciprocal, a >> degree) >> degree
-            return a ^ carryless_product(self._modulus, quotient)
+            return a ^ carryless_product(self.modulus, quotient)
         while high := a >> degree:
             a &= self.mask
             for exponent in self._tail:
@@ -87,7 +87,7 @@ class BinaryField(Field):
         quotient = 0
         while (shift := a.bit_length() - 1 - self.degree) >= 0:
             quotient |= 1 << shift
-            a ^= self._modulus << shift
+            a ^= self.modulus << shift
         return quotient
 
 
@@ -96,27 +96,27 @@ class QuadraticField(Field):
 
     def __init__(self, base: BinaryField) -> None:
         self.size = 2 * base.size
-        self._base = base
+        self.base = base
         self._half = 8 * base.size
         self.mask = self._join(base.mask, base.mask)
 
     def mul(self, a: int, b: int) -> int:
-        (a1, a0), (b1, b0), mul = self._split(a), self._split(b), self._base.mul
+        (a1, a0), (b1, b0), mul = self._split(a), self._split(b), self.base.mul
         low = mul(a0, b0)
         return self._join(mul(a0 ^ a1, b0 ^ b1) ^ low, mul(a1, b1) ^ low)
 
     def square(self, a: int) -> int:
-        high, low = map(self._base.square, self._split(a))
+        high, low = map(self.base.square, self._split(a))
         return self._join(high, high ^ low)
 
     def invert(self, a: int) -> int:
         # The conjugate a1*u + (a0 + a1), over the norm a0*a1 + (a0 + a1)^2.
-        (a1, a0), base = self._split(a), self._base
+        (a1, a0), base = self._split(a), self.base
         scale = base.invert(base.mul(a0, a1) ^ base.square(a0 ^ a1))
         return self._join(base.mul(a1, scale), base.mul(a0 ^ a1, scale))
 
     def _split(self, a: int) -> tuple[int, int]:
-        return a >> self._half, a & self._base.mask
+        return a >> self._half, a & self.base.mask
 
     def _join(self, high: int, low: int) -> int:
         return high << self._half | low

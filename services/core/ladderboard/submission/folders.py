@@ -7,10 +7,7 @@ from pathlib import Path
 from ladderboard.errors import BadInput
 from ladderboard.submission.archive import check_archive_size, unpack
 from ladderboard.submission.manifest import MANIFEST, MAX_MANIFEST_BYTES, read_manifest
-from ladderboard.submission.tree import Tree, TreeBuilder, is_clutter
-
-OUTPUT_MARKER = ".ladderboard-output"
-"""Marks a folder that Ladderboard wrote, so that it is not taken for a submission."""
+from ladderboard.submission.tree import OUTPUT_MARKER, Tree, TreeBuilder, is_clutter
 
 _NOT_SOURCE = (OUTPUT_MARKER, "pyvenv.cfg", "CACHEDIR.TAG")
 

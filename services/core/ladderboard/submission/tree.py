@@ -20,7 +20,20 @@ MAX_LINKS = 200
 Tree = dict[str, bytes]
 """Contents by relative path, with forward slashes."""
 
-_CLUTTER = {".git", ".hg", ".svn", "__MACOSX", "__pycache__", ".DS_Store", "Thumbs.db", "Icon\r"}
+OUTPUT_MARKER = ".ladderboard-output"
+"""Marks a folder that Ladderboard wrote, so that it is not taken for a submission."""
+
+_CLUTTER = {
+    OUTPUT_MARKER,
+    ".git",
+    ".hg",
+    ".svn",
+    "__MACOSX",
+    "__pycache__",
+    ".DS_Store",
+    "Thumbs.db",
+    "Icon\r",
+}
 
 
 def is_clutter(name: str) -> bool:

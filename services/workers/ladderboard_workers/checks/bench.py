@@ -10,9 +10,10 @@ from ladderboard.report import BenchResult
 from ladderboard_workers.checks.estimate import Estimate, Samples, estimate, slope
 from ladderboard_workers.checks.stopwatch import REQUEST_SECONDS, Stopwatch, stopwatch
 from ladderboard_workers.checks.subject import Budget, Finding, Subject, as_npz
+from ladderboard_workers.targets.native.slices import is_quiet
 
 ENOUGH_QUIET_SAMPLES = 300
-ENOUGH_QUIET_PROCESSES = 12
+ENOUGH_QUIET_PROCESSES = 8
 
 _SLICES = 16
 _CLOSING_SECONDS = 0.15
@@ -50,20 +51,21 @@ def bench(subject: Subject, budget: Budget) -> Finding:
 def _measure(subject: Subject, watch: Stopwatch, count: int, budget: Budget) -> Columns:
     """Samples from one fresh process after another, until enough of them are quiet."""
     processes: list[Columns] = []
-    quiet_samples = quiet_processes = 0
-    last_seconds = 0.0
-    while quiet_samples < ENOUGH_QUIET_SAMPLES or quiet_processes < ENOUGH_QUIET_PROCESSES:
+    floor, last_seconds = watch.floor, 0.0
+    while not processes or (budget.left() > last_seconds and not _enough(processes)):
         before = budget.left()
-        if processes and before < last_seconds:
-            break
         columns = _sample_process(subject, watch, count)
-        quiet = int(columns["quiet"].sum())
-        processes.append(columns | {"process": np.full(len(columns["quiet"]), len(processes))})
-        quiet_samples += quiet
-        quiet_processes += quiet > 0
-        watch.restart(move=4 * quiet < len(columns["quiet"]))
-        last_seconds = before - budget.left()
+        processes.append(columns | {"process": np.full(len(columns["cycles"]), len(processes))})
+        for each in processes if watch.floor != floor else processes[-1:]:
+            each["quiet"] = is_quiet(each["steady"], each["sentinel"], each["on_core"], watch.floor)
+        watch.restart(move=processes[-1]["quiet"].mean() < 0.25)
+        floor, last_seconds = watch.floor, before - budget.left()
     return {name: np.concatenate([each[name] for each in processes]) for name in processes[0]}
+
+
+def _enough(processes: list[Columns]) -> bool:
+    quiet = [int(each["quiet"].sum()) for each in processes if each["quiet"].any()]
+    return sum(quiet) >= ENOUGH_QUIET_SAMPLES and len(quiet) >= ENOUGH_QUIET_PROCESSES
 
 
 def _sample_process(subject: Subject, watch: Stopwatch, count: int) -> Columns:
@@ -83,7 +85,7 @@ def _sample_process(subject: Subject, watch: Stopwatch, count: int) -> Columns:
     ticks = np.add.reduceat(calls.ticks.astype(np.float64), starts) / sizes - slices.overhead_ticks
     return {
         "cycles": ticks * slices.cycles_per_tick,
-        "quiet": slices.quiet(watch.floor),
+        "steady": slices.steady,
         "on_core": slices.on_core,
         "ticks": ticks,
         "sentinel": slices.sentinel,

@@ -31,7 +31,7 @@ _LEAST_ACCOUNTED = 0.4
 class Stopwatch:
     def __init__(self, subject: Subject, reservation: Reservation, purpose: int) -> None:
         self.rng = np.random.default_rng([subject.operation.seed, purpose])
-        self.floor = subject.host.clock.sentinel_floor()
+        self._lowest_sentinel = subject.host.clock.lowest_sentinel()
         self.call_seconds = subject.call_seconds
         self._subject, self._reservation = subject, reservation
         self._program: Program | None = None
@@ -41,6 +41,10 @@ class Stopwatch:
         self._unaudited: list[tuple[tuple[bytes, ...], int, bytes]] = []
         self._audits, self._audit_seconds, self._requests = 0, 0.0, 0
         self._accounted = 0.0
+
+    @property
+    def floor(self) -> float:
+        return self._subject.host.clock.floor(self._lowest_sentinel)
 
     def calls_per_request(self) -> int:
         """As many as take REQUEST_SECONDS, going by the last request."""
@@ -63,6 +67,9 @@ class Stopwatch:
         )
         self._bytes_per_call = sum(rows.shape[1] for rows in (*inputs, calls.outputs))
         self._accounted = max(self._accounted, ticks_per_second(calls))
+        # The floor may have been learnt in a busy spell. These probes are not trusted, so they
+        # count for this check alone.
+        self._lowest_sentinel = min(self._lowest_sentinel, slices.level())
         self._pick(calls)
         while self._unaudited and self._audit_seconds < _AUDIT_SHARE * (
             time.monotonic() - self._start

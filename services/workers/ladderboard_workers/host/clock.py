@@ -15,7 +15,7 @@ from ladderboard_workers.host.processor import Processor
 from ladderboard_workers.sandbox import Policy, Sandbox
 from ladderboard_workers.targets.native.harness_code import probe_program
 from ladderboard_workers.targets.native.program import PROGRAM, Calls, PerfEvent, Program
-from ladderboard_workers.targets.native.slices import Floats, read_slices, ticks_per_second
+from ladderboard_workers.targets.native.slices import read_slices, ticks_per_second
 from ladderboard_workers.targets.native.workspace import workspace, write_files
 from ladderboard_workers.toolchain import cache_folder
 
@@ -23,8 +23,8 @@ CPU_CYCLES: PerfEvent = (0, 0)
 
 _PROBES = 1000
 _FIRST_SURVEY_ROUNDS = 20
-_FLOOR_WITNESSES = 20
 _SENTINEL_INSTRUCTIONS = 8
+_WIDTH_MARGIN = 1.3
 
 
 class Clock:
@@ -49,32 +49,37 @@ class Clock:
         with self._prober(None, self.event) as program:
             return max(ticks_per_second(_probe(program)) for _ in range(3))
 
-    def sentinel_floor(self) -> float:
-        """The sentinel's cycles for a step on a quiet core, after another look at every core.
+    def lowest_sentinel(self) -> float:
+        """The lowest level that the sentinel has ever held here, after another look at each core.
 
-        A neighbour can hold a core's other thread for many seconds, so the floor is the lowest
-        ever seen on this testbed, and is never above what the core's dispatch width implies.
+        A neighbour can keep a core's other thread busy for many seconds, so it is kept on disk.
         """
-        file = cache_folder() / f"floor-{self.testbed.id}"
-        floor = np.inf
+        file = cache_folder() / f"sentinel-{self.testbed.id}"
+        level = np.inf
         with suppress(OSError, ValueError):
-            floor = float(file.read_text())
-        seen = self._survey(1 if np.isfinite(floor) else _FIRST_SURVEY_ROUNDS)
-        if (lowest := lowest_level(seen)) < floor:
-            floor, partial = lowest, file.with_name(f"{file.name}.{os.getpid()}")
-            partial.write_text(str(floor))
+            level = float(file.read_text())
+        seen = min(self._survey(1 if np.isfinite(level) else _FIRST_SURVEY_ROUNDS))
+        if seen < level:
+            partial = file.with_name(f"{file.name}.{os.getpid()}")
+            partial.write_text(str(seen))
             partial.replace(file)
-        width = self._processor.dispatch_width
-        return min(floor, 1.1 * _SENTINEL_INSTRUCTIONS / width) if width else floor
+        return min(seen, level)
 
-    def _survey(self, rounds: int) -> Floats:
-        seen = []
+    def floor(self, lowest_sentinel: float) -> float:
+        """The sentinel's cycles for a step on a quiet core.
+
+        A level far above what the dispatch width implies was a steady neighbour, and not quiet.
+        """
+        if not self._processor.dispatch_width:
+            return lowest_sentinel
+        ideal = _SENTINEL_INSTRUCTIONS / self._processor.dispatch_width
+        return lowest_sentinel if lowest_sentinel <= _WIDTH_MARGIN * ideal else 1.02 * ideal
+
+    def _survey(self, rounds: int) -> Iterator[float]:
         for cpu in list(physical_cores().values())[:8]:
             with self._prober(cpu, self.event) as program:
                 for _ in range(rounds):
-                    slices = read_slices(_probe(program), ticks_are_cycles=bool(self.event))
-                    seen.append(slices.sentinel[slices.steady])
-        return np.concatenate(seen)
+                    yield read_slices(_probe(program), ticks_are_cycles=bool(self.event)).level()
 
     def _counts_cycles(self, event: PerfEvent) -> bool:
         """Whether the counter opens, and reads a known chain right. A hypervisor's may not."""
@@ -92,13 +97,6 @@ class Clock:
             policy = Policy(cwd=folder, read=(folder,), core=cpu)
             with closing(Program(self._sandbox, policy, None, 0, event)) as program:
                 yield program
-
-
-def lowest_level(values: Floats) -> float:
-    """The lowest value that many others are within 0.5 % of, so that no fluke sets it."""
-    ordered = np.sort(values)
-    low, high = ordered[:-_FLOOR_WITNESSES], ordered[_FLOOR_WITNESSES:]
-    return float(high[high <= 1.005 * low].min(initial=np.inf))
 
 
 def _probe(program: Program) -> Calls:

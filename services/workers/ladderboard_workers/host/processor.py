@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-# Instructions dispatched in a cycle, at least, by the cores that have hyperthreads.
-_AMD_WIDTHS = {23: 5, 25: 6, 26: 7}
+# Instructions dispatched in a cycle by the cores that have hyperthreads.
+_AMD_WIDTHS = {23: 5, 25: 6, 26: 8}
 _INTEL_WIDTHS = {106: 5, 108: 5, 126: 5, 140: 5, 141: 5, 167: 5, 143: 6, 207: 6, 173: 6, 174: 6}
 _LEAST_WIDTH = 4
 

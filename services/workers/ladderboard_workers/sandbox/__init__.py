@@ -39,6 +39,13 @@ class Sandbox:
     def isolates(self) -> bool:
         return self.seccomp and self.files is not None
 
+    def require_isolation(self) -> None:
+        if not self.isolates:
+            raise EvaluationError(
+                "this machine cannot isolate other people's code: it needs seccomp, and Landlock "
+                "(Linux 5.13) or bubblewrap; see `ladderboard doctor`"
+            )
+
     def describe(self) -> list[str]:
         parts = (self.files, self.seccomp and "seccomp", self.uid and "own user", "limits")
         return [part for part in parts if part]

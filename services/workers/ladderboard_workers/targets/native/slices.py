@@ -32,9 +32,27 @@ class Slices:
     on_core: Floats
     """The share of the time in which the process was running."""
 
+    def level(self) -> float:
+        """The lowest level that the sentinel held for a good part of the time, or else infinity.
+
+        On a quiet core its readings cluster tightly. Under a neighbour they mostly scatter.
+        """
+        readings = np.sort(self.sentinel[self.steady])
+        cluster = max(len(self.steady) // 8, 20)
+        low, high = readings[:-cluster], readings[cluster:]
+        starts = low[high <= 1.01 * low]
+        if not len(starts):
+            return np.inf
+        return float(np.median(readings[(readings >= starts[0]) & (readings <= 1.02 * starts[0])]))
+
     def quiet(self, floor: float) -> NDArray[np.bool_]:
-        unshared = self.sentinel <= floor * (1 + QUIET_SENTINEL)
-        return self.steady & unshared & (self.on_core >= ON_CORE)
+        return is_quiet(self.steady, self.sentinel, self.on_core, floor)
+
+
+def is_quiet(
+    steady: NDArray[np.bool_], sentinel: Floats, on_core: Floats, floor: float
+) -> NDArray[np.bool_]:
+    return steady & (sentinel <= floor * (1 + QUIET_SENTINEL)) & (on_core >= ON_CORE)
 
 
 def read_slices(calls: Calls, *, ticks_are_cycles: bool) -> Slices:

@@ -43,21 +43,22 @@ static inline void dependent_chain(uint64_t steps) {
 #endif
 }
 
-/* Eight independent instructions a step. They fill the core's dispatch width, so that they slow
- * down as soon as the other hyperthread has work. */
+#define NO_OPS(no_op, loop)                                                                        \
+    __asm__ volatile(REPEAT(".rept 8;" no_op "; .endr\n") loop : "+r"(rounds) : : "cc")
+
+/* Eight no-ops a step. Only the core's dispatch width limits them, so they slow down as soon as the
+ * other hyperthread has work. Zen 5 reaches its width only on one-byte no-ops, which are too dense
+ * for Intel's micro-op cache. */
 static inline void sentinel(uint64_t steps) {
-    uint64_t a = 1, b = 2, c = 3, d = 4, rounds = steps / UNROLL;
+    uint64_t rounds = steps / UNROLL;
 #ifdef __x86_64__
-#define STEP "add %5, %0; nop; add %5, %1; nop; add %5, %2; nop; add %5, %3; nop\n"
-#define LOOP "dec %4; jnz 1b"
+    if (__builtin_cpu_is("amd"))
+        NO_OPS("nop", "dec %0; jnz 1b");
+    else
+        NO_OPS("nopl (%%rax)", "dec %0; jnz 1b");
 #else
-#define STEP "add %0, %0, %5; nop; add %1, %1, %5; nop; add %2, %2, %5; nop; add %3, %3, %5; nop\n"
-#define LOOP "subs %4, %4, 1; b.ne 1b"
+    NO_OPS("nop", "subs %0, %0, 1; b.ne 1b");
 #endif
-    __asm__ volatile(REPEAT(STEP) LOOP
-                     : "+&r"(a), "+&r"(b), "+&r"(c), "+&r"(d), "+&r"(rounds)
-                     : "r"(steps)
-                     : "cc");
 }
 
 #endif

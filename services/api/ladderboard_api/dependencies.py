@@ -1,0 +1,70 @@
+"""What routes ask for: the database, the broker, the caller, a run, and checked parameters."""
+
+from contextlib import suppress
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import Depends, HTTPException, Query, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import AfterValidator, Field
+from sqlalchemy import Engine
+
+from ladderboard.broker import Broker
+from ladderboard.store import runs, tokens
+from ladderboard.store.tokens import Caller
+
+
+def _engine(request: Request) -> Engine:
+    engine: Engine = request.app.state.engine
+    return engine
+
+
+def _broker(request: Request) -> Broker:
+    broker: Broker = request.app.state.broker
+    return broker
+
+
+Database = Annotated[Engine, Depends(_engine)]
+Waker = Annotated[Broker, Depends(_broker)]
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+def _visitor(engine: Database, bearer: _Bearer) -> Caller | None:
+    if bearer is None:
+        return None
+    if caller := tokens.identify(engine, bearer.credentials):
+        return caller
+    raise _unauthorized("this token is not valid")
+
+
+Visitor = Annotated[Caller | None, Depends(_visitor)]
+
+
+def _writer(caller: Visitor) -> Caller:
+    if caller is None:
+        raise _unauthorized("writing needs the header `Authorization: Bearer TOKEN`")
+    return caller
+
+
+def _visible_run(id: str, engine: Database, caller: Visitor) -> UUID:
+    with suppress(ValueError):
+        if runs.find_summary(engine, run_id := UUID(id), caller):
+            return run_id
+    raise HTTPException(404, "there is no such run")
+
+
+def _unauthorized(detail: str) -> HTTPException:
+    return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+
+
+def _one_line(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("give printable text on one line")
+    return text
+
+
+Writer = Annotated[Caller, Depends(_writer)]
+VisibleRun = Annotated[UUID, Depends(_visible_run)]
+Line = Annotated[str, Field(max_length=255), AfterValidator(_one_line)]
+Cursor = Annotated[int | None, Query(ge=0, lt=2**63, description="`next` of the page before")]
+Limit = Annotated[int, Query(ge=1, le=1000)]

@@ -1,0 +1,76 @@
+"""Errors: RFC 9457 problem documents from the API, and pages elsewhere."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from sqlalchemy.exc import OperationalError, TimeoutError
+from starlette.exceptions import HTTPException
+
+from ladderboard.errors import BadInput, TooLarge
+from ladderboard.text import printable
+from ladderboard_api.responses import html
+from ladderboard_dashboards import error_page
+
+API_PREFIX = "/api/v1"
+MEDIA_TYPE = "application/problem+json"
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+
+RESPONSES: dict[int | str, dict[str, Any]] = {
+    statuses: {
+        "description": "A problem",
+        "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
+    }
+    for statuses in ("4XX", "5XX")
+}
+
+
+def install(app: FastAPI) -> None:
+    for kind in (
+        HTTPException,
+        RequestValidationError,
+        BadInput,
+        OperationalError,
+        TimeoutError,
+        Exception,
+    ):
+        app.add_exception_handler(kind, _respond)
+
+
+def _respond(request: Request, error: Exception) -> Response:
+    status, detail = _explain(error)
+    headers: Mapping[str, str] = getattr(error, "headers", None) or {}
+    detail = printable(detail)
+    if "text/html" in request.headers.get("accept", "") and not request.url.path.startswith(
+        API_PREFIX
+    ):
+        return html(error_page(status, detail), status)
+    problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
+    return JSONResponse(problem.model_dump(), status, headers, MEDIA_TYPE)
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, RequestValidationError):
+        mistakes = (
+            f"{(each['loc'][1:2] and each['loc'][1]) or 'body'}: {each['msg']}"
+            for each in error.errors()
+        )
+        return 422, "\n".join(mistakes)
+    if isinstance(error, BadInput):
+        return 413 if isinstance(error, TooLarge) else 422, str(error)
+    if isinstance(error, OperationalError | TimeoutError):
+        return 503, "the database does not answer; try again shortly"
+    return 500, "the service met an error of its own, which is in its log"

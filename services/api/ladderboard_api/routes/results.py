@@ -1,0 +1,51 @@
+"""GET /results, as JSON or CSV."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Header, Response
+
+from ladderboard.curves import find_curve
+from ladderboard.report import LatestResult
+from ladderboard.store.pages import Page
+from ladderboard.store.results import list_latest
+from ladderboard_api.dependencies import Cursor, Database, Limit, Line, Visitor
+from ladderboard_api.responses import download, json_page
+from ladderboard_api.spreadsheet import as_csv
+
+router = APIRouter(tags=["results"])
+
+
+@router.get(
+    "/results", response_model=Page[LatestResult], responses={200: {"content": {"text/csv": {}}}}
+)
+def list_results(
+    engine: Database,
+    caller: Visitor,
+    implementation: Line | None = None,
+    variant: Line | None = None,
+    curve: Line | None = None,
+    operation: Line | None = None,
+    testbed: Line | None = None,
+    owner: Line | None = None,
+    branch: Line = "main",
+    format: Literal["json", "csv"] | None = None,
+    accept: Annotated[str, Header(include_in_schema=False)] = "",
+    cursor: Cursor = None,
+    limit: Limit = 100,
+) -> Response:
+    """The latest result of each variant and testbed. CSV has every row, on one page."""
+    csv = format == "csv" or (format is None and "text/csv" in accept)
+    page = list_latest(
+        engine,
+        caller,
+        cursor,
+        None if csv else limit,
+        implementation=implementation,
+        variant=variant,
+        curve=curve and find_curve(curve).id,
+        operation=operation,
+        testbed=testbed,
+        owner=owner,
+        branch=branch,
+    )
+    return download(as_csv(page.items), "text/csv", "results.csv") if csv else json_page(page)

@@ -1,0 +1,115 @@
+"""Runs: their reports, progress, raw samples and sources, and cancelling them."""
+
+import json
+from collections.abc import AsyncIterator, Callable
+from typing import Annotated
+from uuid import UUID
+
+import anyio
+from fastapi import APIRouter, Header, HTTPException, Path, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse, StreamingResponse
+from sqlalchemy import Engine
+
+from ladderboard.report import CheckName, Report, RunStatus, RunSummary
+from ladderboard.store import events, progress, runs
+from ladderboard.store.pages import Page
+from ladderboard.store.tokens import Caller
+from ladderboard_api.dependencies import Cursor, Database, Limit, Line, VisibleRun, Visitor, Writer
+from ladderboard_api.responses import download, json_page
+
+router = APIRouter(prefix="/runs", tags=["runs"])
+
+_POLL_SECONDS = 0.25
+_POLLS_PER_KEEP_ALIVE = 20
+
+
+class EventStream(StreamingResponse):
+    media_type = "text/event-stream"
+
+
+def report_of(engine: Engine, run_id: UUID, caller: Caller | None) -> Report:
+    report = runs.find_report(engine, run_id, caller)
+    if report is None:
+        raise HTTPException(404, "there is no such run")
+    return report
+
+
+@router.get("", response_model=Page[RunSummary])
+def list_runs(
+    engine: Database,
+    caller: Visitor,
+    status: RunStatus | None = None,
+    owner: Line | None = None,
+    branch: Line | None = None,
+    cursor: Cursor = None,
+    limit: Limit = 100,
+) -> Response:
+    """Runs, newest first, without their variants."""
+    page = runs.list_runs(engine, caller, cursor, limit, status=status, owner=owner, branch=branch)
+    return json_page(page)
+
+
+@router.get("/{id}", response_model=Report)
+def read_run(run_id: VisibleRun, engine: Database, caller: Visitor) -> Response:
+    """The run's report, as far as it has come. A finished run never changes."""
+    return JSONResponse(report_of(engine, run_id, caller).to_json())
+
+
+@router.get("/{id}/events", response_class=EventStream)
+def follow_run(
+    run_id: VisibleRun,
+    engine: Database,
+    request: Request,
+    last_event_id: Annotated[int, Header(ge=0, lt=2**63)] = 0,
+) -> Response:
+    """Server-sent events of the kinds `run` and `variant`, from the start until the run ends."""
+    return EventStream(
+        _stream(engine, run_id, last_event_id, request.app.state.closing),
+        headers={"Cache-Control": "no-store"},
+    )
+
+
+@router.post("/{id}/cancel", response_model=Report)
+def cancel_run(caller: Writer, run_id: VisibleRun, engine: Database) -> Response:
+    """Stops the run. Variants that have finished keep their results."""
+    if caller.role != "admin" and report_of(engine, run_id, caller).owner != caller.owner:
+        raise HTTPException(403, "only a run's owner or an admin may cancel it")
+    if (status := progress.cancel_run(engine, run_id)) != "cancelled":
+        raise HTTPException(409, f"the run has already finished, as {status}")
+    return JSONResponse(report_of(engine, run_id, caller).to_json())
+
+
+@router.get("/{id}/variants/{position}/samples/{check}", response_class=Response)
+def read_samples(
+    run_id: VisibleRun,
+    position: Annotated[int, Path(ge=0, lt=2**31)],
+    check: CheckName,
+    engine: Database,
+) -> Response:
+    """The raw measurements behind a variant's `bench` or `timing`, as NumPy's .npz."""
+    content = runs.find_samples(engine, run_id, position, check)
+    if content is None:
+        raise HTTPException(404, f"variant {position} of this run has no samples of {check}")
+    return download(content, "application/octet-stream", f"{run_id}-{position}-{check}.npz")
+
+
+@router.get("/{id}/archive", response_class=Response)
+def read_archive(run_id: VisibleRun, engine: Database) -> Response:
+    """The files that were evaluated, as a .tar.gz."""
+    return download(runs.archive_of(engine, run_id), "application/gzip", f"{run_id}.tar.gz")
+
+
+async def _stream(
+    engine: Engine, run_id: UUID, last_id: int, closing: Callable[[], bool]
+) -> AsyncIterator[str]:
+    polls = 0
+    while not closing():
+        found, finished = await run_in_threadpool(events.events_after, engine, run_id, last_id)
+        for last_id, kind, data in found:
+            yield f"id: {last_id}\nevent: {kind}\ndata: {json.dumps(data)}\n\n"
+        if finished:
+            return
+        if (polls := polls + 1) % _POLLS_PER_KEEP_ALIVE == 0:
+            yield ": waiting\n\n"
+        await anyio.sleep(_POLL_SECONDS)

@@ -1,0 +1,92 @@
+"""POST /submissions."""
+
+import hashlib
+import time
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Header, Request, Response, UploadFile
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field, model_validator
+
+from ladderboard.errors import did_you_mean
+from ladderboard.known_answers import supplied_cases
+from ladderboard.plan import make_plan
+from ladderboard.report import Report
+from ladderboard.store.submissions import Submission, create_run
+from ladderboard.submission.archive import pack, unpack
+from ladderboard.submission.variants import Variant, read_variants, select
+from ladderboard_api.dependencies import Database, Line, Waker, Writer
+from ladderboard_api.routes.runs import report_of
+
+router = APIRouter(tags=["submissions"])
+
+_CONFIRMING_SECONDS = 2
+
+
+class SubmissionForm(BaseModel):
+    archive: UploadFile = Field(description="A .tar.gz or .zip with one or more ladderboard.toml")
+    checks: list[Line] = Field([], description="Comma-separated; by default all but power")
+    profile: Line = Field("standard", description="quick, standard or thorough")
+    variant: list[Line] = Field([], max_length=100, description="Globs; by default all")
+    curve: list[Line] = Field([], max_length=100, description="By default all")
+    revision: Line | None = None
+    branch: Line = "main"
+    private: bool = False
+    budget: float | None = Field(None, description="Seconds, in place of the profile's")
+    seed: int | None = Field(None, description="Repeats the inputs of an earlier run")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_fields(cls, form: object) -> object:
+        """A misspelt `private` must not publish the code. An empty field is an absent one."""
+        if not isinstance(form, dict):
+            return form
+        for name in form.keys() - cls.model_fields.keys():
+            raise ValueError(
+                f'unknown field "{name[:100]}"; {did_you_mean(name, cls.model_fields)}'
+            )
+        return {name: value for name, value in form.items() if value not in ("", [""])}
+
+
+@router.post("/submissions", status_code=202, response_model=Report)
+def submit(
+    form: Annotated[SubmissionForm, Form(media_type="multipart/form-data")],
+    caller: Writer,
+    engine: Database,
+    broker: Waker,
+    request: Request,
+    idempotency_key: Annotated[
+        Line | None, Header(description="A retry with the same key gives the same run")
+    ] = None,
+) -> Response:
+    """Stores the archive, and queues a job for each variant in it."""
+    plan = make_plan(form.checks, form.profile, form.budget, form.seed)
+    tree = unpack(form.archive.file.read())
+    variants = select(read_variants(tree), form.variant, form.curve)
+    _confirm_known_answers(variants)
+    archive = pack(tree)
+    asked = form.model_dump_json(exclude={"archive"}).encode()
+    submission = Submission(
+        owner=caller.owner,
+        archive=archive,
+        variants=[variant.queued(plan.checks) for variant in variants],
+        plan=plan,
+        request_sha256=hashlib.sha256(asked + archive).hexdigest(),
+        idempotency_key=idempotency_key or None,
+        private=form.private,
+        branch=form.branch,
+        revision=form.revision,
+    )
+    run_id = create_run(engine, submission)
+    broker.wake(len(variants))
+    location = request.url_for("read_run", id=run_id).path
+    return JSONResponse(report_of(engine, run_id, caller).to_json(), 202, {"Location": location})
+
+
+def _confirm_known_answers(variants: list[Variant]) -> None:
+    """Refuses a bad file of answers now if that is quick. The worker confirms them all."""
+    deadline = time.monotonic() + _CONFIRMING_SECONDS
+    for variant in variants:
+        for _ in supplied_cases(variant):
+            if time.monotonic() > deadline:
+                return

@@ -1,0 +1,48 @@
+"""Results as CSV that a spreadsheet opens without running anything in it."""
+
+import csv
+import io
+from collections.abc import Iterable
+from typing import Any
+
+from ladderboard.report import LatestResult
+
+COLUMNS: dict[str, tuple[str | int, ...]] = {
+    "implementation": ("implementation",),
+    "variant": ("name",),
+    **{key: (key,) for key in ("kind", "curve", "operation", "threads", "coordinates")},
+    "testbed": ("testbed", "id"),
+    "compiler": ("build", "compiler"),
+    "verify": ("checks", "verify", "verdict"),
+    "failed_edge_cases": ("checks", "verify", "failed_edge_cases"),
+    "cycles": ("checks", "bench", "cycles"),
+    "ci95_low": ("checks", "bench", "ci95", 0),
+    "ci95_high": ("checks", "bench", "ci95", 1),
+    "noisy": ("checks", "bench", "noisy"),
+    "code_bytes": ("checks", "size", "code_bytes"),
+    "stack_bytes": ("checks", "size", "stack_bytes"),
+    "timing": ("checks", "timing", "verdict"),
+    "max_t": ("checks", "timing", "max_t"),
+    "detectable_cycles": ("checks", "timing", "detectable_cycles"),
+    **{key: (key,) for key in ("owner", "branch", "revision", "profile", "run_id", "finished_at")},
+}
+
+
+def as_csv(results: Iterable[LatestResult]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(COLUMNS)
+    for document in (result.to_json() for result in results):
+        writer.writerow(_cell(document, path) for path in COLUMNS.values())
+    return text.getvalue()
+
+
+def _cell(value: Any, path: tuple[str | int, ...]) -> object:
+    try:
+        for step in path:
+            value = value[step]
+    except KeyError:
+        return ""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return len(value) if isinstance(value, list) else value

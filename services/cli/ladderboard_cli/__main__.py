@@ -1,0 +1,3 @@
+from ladderboard_cli.main import main
+
+main()

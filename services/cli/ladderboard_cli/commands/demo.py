@@ -1,0 +1,55 @@
+"""ladderboard demo"""
+
+import sys
+from pathlib import Path
+
+import typer
+
+from ladderboard.errors import BadInput
+from ladderboard.submission.archive import pack
+from ladderboard.submission.folders import gather
+from ladderboard.verdicts import ExitStatus, exit_status
+from ladderboard_cli import options
+from ladderboard_cli.output import progress_lines, say
+
+_PACKAGE = Path(__file__).parents[1]
+CATALOGUE = _PACKAGE / "impls" if (_PACKAGE / "impls").is_dir() else _PACKAGE.parents[2] / "impls"
+"""In the wheel, or else in the checkout."""
+
+
+def demo(
+    data: options.Data = Path(".data"), port: options.Port = 8000, budget: options.Budget = 7
+) -> None:
+    """Start the service, submit the starter set to it, and print the comparison.
+
+    At a terminal it then keeps serving.
+    """
+    from ladderboard_cli.client import Client
+    from ladderboard_cli.local_service import listen, running_service, until_signalled
+    from ladderboard_cli.tables import print_report
+
+    try:
+        listener = listen("127.0.0.1", port)
+    except BadInput as error:
+        say(f"{error}; taking a free port")
+        listener = listen("127.0.0.1", 0)
+    status = ExitStatus.NOT_EVALUATED
+    with until_signalled(), listener, running_service(data, listener, workers=1) as service:
+        client = Client(service.url, service.token)
+        run = client.submit(pack(gather([CATALOGUE])[0]), {"profile": "quick", "budget": budget})
+        say(f"Submitted the starter set: {service.url}/runs/{run.id}")
+        try:
+            with progress_lines(len(run.variants)) as lines:
+                run = client.wait(run, lines.show, service.revive)
+        except KeyboardInterrupt:
+            client.cancel(run)  # or the next call would wait for it
+            raise
+        print_report(run)
+        status = exit_status(run, strict=False)
+        print(f"\nDashboard: {service.url}", flush=True)
+        if sys.stdout.isatty():
+            print(f"Token: in {service.token_file}\nServing. Ctrl-C stops everything.", flush=True)
+            service.supervise()
+        else:
+            print(f"Stopping, as this is no terminal. `ladderboard serve --data {data}` resumes.")
+    raise typer.Exit(status)

@@ -1,0 +1,89 @@
+"""ladderboard doctor"""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import typer
+
+from ladderboard.verdicts import ExitStatus
+from ladderboard_cli import options
+from ladderboard_cli.output import print_json
+from ladderboard_workers.errors import EvaluationError, Unavailable
+from ladderboard_workers.toolchain import find_compiler
+
+
+class Package(NamedTuple):
+    name: str
+    needed_for: str
+    find: Callable[[], object]
+
+
+def doctor(as_json: options.Json = False) -> None:
+    """Say what this machine can measure, and how to install what it lacks."""
+    missing = [package for package in _packages() if not _present(package)]
+    sudo = "" if os.getuid() == 0 else "sudo "
+    install = f"{sudo}apt-get install {' '.join(package.name for package in missing)}"
+    facts = _examine_host()
+    if as_json:
+        print_json(
+            facts
+            | {"missing": [each.name for each in missing], "install": install if missing else None}
+        )
+    else:
+        for name, fact in facts.items():
+            print(f"{name + ':':<11} {', '.join(fact) if isinstance(fact, list) else fact}")
+        for package in missing:
+            print(f"missing:    {package.name}, which is needed for {package.needed_for}")
+        print(f"To install: {install}" if missing else "No system package is missing.")
+    raise typer.Exit(ExitStatus.NOT_EVALUATED if "problem" in facts else ExitStatus.PASSED)
+
+
+def _packages() -> list[Package]:
+    from ladderboard_cli.local_service.postgres import find_postgres
+
+    return [
+        Package("gcc", "everything", lambda: find_compiler("gcc")),
+        Package("libc6-dev", "everything", Path("/usr/include/stdio.h").exists),
+        Package("clang", 'compiler = "clang"', lambda: find_compiler("clang")),
+        Package("libssl-dev", "the OpenSSL baseline", Path("/usr/include/openssl/ec.h").exists),
+        Package("bubblewrap", "isolation without Landlock", lambda: shutil.which("bwrap")),
+        Package("postgresql", "serve", find_postgres),
+        Package("redis-server", "serve", lambda: shutil.which("redis-server")),
+        Package("util-linux", "serve", lambda: shutil.which("setpriv")),
+    ]
+
+
+def _present(package: Package) -> bool:
+    with suppress(Unavailable, EvaluationError):
+        return bool(package.find())
+    return False
+
+
+def _examine_host() -> dict[str, Any]:
+    from ladderboard_workers.host import this_host
+    from ladderboard_workers.host.cores import physical_cores
+    from ladderboard_workers.toolchain import compiler_version
+
+    try:
+        host = this_host()
+        level = host.clock.lowest_sentinel()
+    except EvaluationError as error:
+        return {"problem": f"nothing can be evaluated here: {error}"}
+    facts = {
+        "processor": host.processor.name,
+        "cores": len(physical_cores()),
+        "testbed": host.clock.testbed.id,
+        "counter": host.clock.testbed.counter,
+        "quiet core": "seen"
+        if host.clock.floor(level) == level
+        else "not yet seen, so figures may be noisy",
+        "compiler": compiler_version("gcc"),
+        "isolation": host.sandbox.describe(),
+    }
+    if not host.sandbox.isolates:
+        facts["problem"] = "a worker will not start without seccomp, and Landlock or bubblewrap"
+    return facts

@@ -1,0 +1,25 @@
+"""ladderboard list"""
+
+from ladderboard import __version__
+from ladderboard_cli import options
+from ladderboard_cli.commands.common import load
+from ladderboard_cli.output import print_json
+
+
+def list_variants(
+    paths: options.Paths,
+    variant: options.Variants = None,
+    curve: options.Curves = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the variants under the paths, without building them."""
+    from ladderboard_cli.tables import print_variants
+
+    variants = [each.describe() for each in load(paths, variant, curve)[1]]
+    if not as_json:
+        print_variants(variants)
+        return
+    entries = [each.to_json() for each in variants]
+    for entry in entries:
+        del entry["checks"]
+    print_json({"schema": 1, "version": __version__, "variants": entries})

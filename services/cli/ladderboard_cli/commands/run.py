@@ -1,0 +1,89 @@
+"""ladderboard run"""
+
+import signal
+import sys
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ladderboard.errors import BadInput
+from ladderboard.known_answers import MAX_FILE_BYTES, KnownAnswer, read_known_answers
+from ladderboard.plan import make_plan
+from ladderboard.report import Report
+from ladderboard.submission.variants import Variant
+from ladderboard.verdicts import run_status
+from ladderboard_cli import options
+from ladderboard_cli.commands.common import conclude, confirm_known_answers, load
+from ladderboard_cli.kept_output import KeptOutput
+from ladderboard_cli.output import progress_lines, say
+
+
+def run(
+    paths: options.Paths,
+    variant: options.Variants = None,
+    curve: options.Curves = None,
+    checks: options.Checks = None,
+    profile: options.Profile = "standard",
+    budget: options.Budget = None,
+    seed: options.Seed = None,
+    vectors: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="More known answers, in JSON or from NIST's CAVP. Repeatable."),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep the sources, raw samples and report here.")
+    ] = None,
+    strict: options.Strict = False,
+    as_json: options.Json = False,
+) -> None:
+    """Evaluate every manifest under the paths on this machine, with no server."""
+    from ladderboard_workers.evaluate import evaluate
+    from ladderboard_workers.host import this_host
+
+    plan = make_plan(checks or [], profile, budget, seed)
+    tree, variants = load(paths, variant, curve)
+    answers = [answer for file in vectors or [] for answer in _read_vectors(file, variants)]
+    confirm_known_answers(variants, answers)
+    kept = KeptOutput(out, tree) if out else None
+    # As an exception, it ends the sandboxed processes and removes their folders.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    started_at, host = datetime.now(timezone.utc), this_host()
+    if not host.sandbox.isolates:
+        say("warning: this machine cannot isolate the code; see `ladderboard doctor`", "yellow")
+
+    results = []
+    with progress_lines(len(variants)) as lines:
+        for position, each in enumerate(variants):
+            result, samples = evaluate(
+                each, plan, host, lambda so_far: lines.show(so_far.progress()), answers
+            )
+            lines.show(result.progress())
+            results.append(result)
+            if kept:
+                kept.keep_samples(position, result, samples)
+    report = Report(
+        status=run_status(results),
+        seed=plan.seed,
+        profile=plan.profile,
+        budget_seconds=plan.budget_seconds,
+        started_at=started_at,
+        finished_at=datetime.now(timezone.utc),
+        variants=results,
+    )
+    if kept:
+        kept.keep_report(report)
+    conclude(report, as_json=as_json, strict=strict)
+
+
+def _read_vectors(file: Path, variants: list[Variant]) -> list[KnownAnswer]:
+    try:
+        with file.open("rb") as opened:
+            answers = read_known_answers(opened.read(MAX_FILE_BYTES + 1), str(file))
+    except OSError as error:
+        raise BadInput(f"{file}: {error.strerror}") from error
+    used = {(variant.curve, variant.settings.operation) for variant in variants}
+    if used.isdisjoint((answer.curve, answer.operation) for answer in answers):
+        say(f"warning: {file} has no case for the curves and operations of this run", "yellow")
+    return answers

@@ -1,0 +1,109 @@
+"""The whole service on one machine, with no container."""
+
+import shlex
+import signal
+import socket
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ladderboard import store
+from ladderboard.broker import Broker
+from ladderboard.service_settings import read_settings
+from ladderboard.store import tokens
+from ladderboard_api.app import create_app
+from ladderboard_cli.local_service.daemon import Daemon
+from ladderboard_cli.local_service.data_folder import locked, socket_folder, write_secret
+from ladderboard_cli.local_service.postgres import private_postgres
+from ladderboard_cli.local_service.redis import private_redis
+from ladderboard_cli.local_service.web import listen, serving
+from ladderboard_cli.output import say
+from ladderboard_workers.errors import EvaluationError
+from ladderboard_workers.sandbox import find_sandbox
+
+__all__ = ["Service", "listen", "running_service", "until_signalled"]
+
+_MOST_RESTARTS_A_MINUTE = 10
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+@dataclass
+class Service:
+    url: str
+    token: str
+    token_file: Path
+    daemons: list[Daemon]
+    _restarts: list[float] = field(default_factory=list)
+
+    def revive(self) -> None:
+        """Restarts whatever has died, and gives up on one that keeps dying."""
+        for daemon in self.daemons:
+            if not daemon.running:
+                now = time.monotonic()
+                self._restarts = [then for then in self._restarts if now - then < 60] + [now]
+                if len(self._restarts) > _MOST_RESTARTS_A_MINUTE:
+                    raise daemon.failure()
+                say(f"{daemon.name} stopped, and is being restarted; see {daemon.log}")
+                daemon.start()
+
+    def supervise(self) -> None:
+        while True:
+            self.revive()
+            time.sleep(1)
+
+
+@contextmanager
+def until_signalled() -> Iterator[None]:
+    """A signal ends the block in good order. A second one does not cut that short."""
+
+    def stop(number: int, frame: object) -> None:
+        for each in _STOP_SIGNALS:
+            signal.signal(each, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for each in _STOP_SIGNALS:
+        if each != signal.SIGHUP or signal.getsignal(each) != signal.SIG_IGN:  # as under nohup
+            signal.signal(each, stop)
+    with suppress(KeyboardInterrupt):
+        yield
+
+
+@contextmanager
+def running_service(data: Path, listener: socket.socket, workers: int) -> Iterator[Service]:
+    settings = read_settings()
+    if workers:
+        find_sandbox().require_isolation()
+    daemons: list[Daemon] = []
+    with ExitStack() as held:
+        lock, sockets = held.enter_context(locked(data)), held.enter_context(socket_folder())
+        database_url, redis_url = settings.database_url, settings.redis_url
+        if not database_url:
+            server, database_url = held.enter_context(private_postgres(data, sockets, lock))
+            daemons.append(server)
+        if not redis_url:
+            server, redis_url = held.enter_context(private_redis(data, sockets))
+            daemons.append(server)
+        engine = store.connect(database_url)
+        held.callback(engine.dispose)
+        if not store.answers(engine):
+            raise EvaluationError("the database at LADDERBOARD_DATABASE_URL does not answer")
+        store.migrate(engine)
+
+        token_file = data / "admin-token"
+        token = token_file.read_text().strip() if token_file.exists() else ""
+        token = token or tokens.new_token()
+        tokens.register(engine, token, tokens.Caller(owner="admin", role="admin"))
+        write_secret(token_file, f"{token}\n")
+        environment = {"LADDERBOARD_DATABASE_URL": database_url, "LADDERBOARD_REDIS_URL": redis_url}
+        command = [sys.executable, "-m", "ladderboard_cli", "worker"]
+        for _ in range(workers):
+            worker = Daemon("A worker", command, data / "worker.log", environment=environment)
+            daemons.append(held.enter_context(worker))
+        url = held.enter_context(serving(create_app(engine, Broker(redis_url)), listener))
+        exported = environment | {"LADDERBOARD_URL": url, "LADDERBOARD_TOKEN": token}
+        lines = (f"export {name}={shlex.quote(value)}\n" for name, value in exported.items())
+        write_secret(data / "environment", "".join(lines))
+        yield Service(url, token, token_file, daemons)

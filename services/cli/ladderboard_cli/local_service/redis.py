@@ -1,0 +1,30 @@
+"""A private Redis. It carries only wake-ups, so it keeps nothing on disk."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ladderboard.broker import Broker
+from ladderboard_cli.local_service.daemon import Daemon, find_program, service_user
+
+
+@contextmanager
+def private_redis(data: Path, sockets: Path) -> Iterator[tuple[Daemon, str]]:
+    """The server and its URL."""
+    socket = sockets / "redis.sock"
+    program = find_program("redis-server", "redis-server")
+    command = [
+        program,
+        "--port",
+        "0",
+        "--unixsocket",
+        str(socket),
+        "--save",
+        "",
+        "--dir",
+        str(sockets),
+    ]
+    url = f"unix://{socket}"
+    with Daemon("Redis", command, data / "redis.log", service_user()) as server:
+        server.wait_until(Broker(url).answers)
+        yield server, url

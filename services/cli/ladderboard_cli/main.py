@@ -1,0 +1,74 @@
+"""The `ladderboard` command. Each command imports what it needs late, so that all start quickly."""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from ladderboard import __version__
+from ladderboard.errors import BadInput
+from ladderboard.verdicts import ExitStatus
+from ladderboard_cli.commands import demo, doctor, list_variants, new, run, serve, submit, worker
+from ladderboard_cli.output import print_json, say
+from ladderboard_workers.errors import EvaluationError
+
+UNSUPPORTED_COMMANDS = ("compare", "traces", "token", "schedule")
+
+app = typer.Typer(
+    help="Is this cryptographic code right, how many cycles does it take, and does it leak?",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+COMMANDS: dict[str, Callable[..., None]] = {
+    "run": run.run,
+    "list": list_variants.list_variants,
+    "submit": submit.submit,
+    "new": new.new,
+    "serve": serve.serve,
+    "worker": worker.worker,
+    "demo": demo.demo,
+    "doctor": doctor.doctor,
+}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ladderboard {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def _refuse(context: typer.Context) -> None:
+    raise BadInput(f"the command `{context.info_name}` is not supported by this version")
+
+
+for _name, _command in COMMANDS.items():
+    app.command(_name)(_command)
+for _name in UNSUPPORTED_COMMANDS:
+    _any_arguments = {"allow_extra_args": True, "ignore_unknown_options": True}
+    app.command(_name, hidden=True, context_settings=_any_arguments)(_refuse)
+
+
+def main() -> None:
+    try:
+        app(prog_name="ladderboard")
+    except (BadInput, EvaluationError, OSError) as error:
+        say(f"error: {error}", style="red")
+        if "--json" in sys.argv:
+            print_json({"schema": 1, "status": "error", "error": str(error)})
+        sys.exit(ExitStatus.BAD_INPUT if isinstance(error, BadInput) else ExitStatus.NOT_EVALUATED)
+    except Exception:  # Python's own status would be 1, which says that a variant failed
+        sys.excepthook(*sys.exc_info())
+        sys.exit(ExitStatus.NOT_EVALUATED)

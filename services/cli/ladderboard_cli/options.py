@@ -1,0 +1,44 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Paths = Annotated[
+    list[Path], Argument(metavar="PATH...", help="Folders or manifests, or one archive.")
+]
+Variants = Annotated[
+    list[str] | None,
+    Option(
+        "--variant", metavar="GLOB", help="Only these names, or implementation/name. Repeatable."
+    ),
+]
+Curves = Annotated[
+    list[str] | None, Option("--curve", metavar="ID", help="Only this curve. Repeatable.")
+]
+Checks = Annotated[
+    list[str] | None,
+    Option(
+        "--checks",
+        metavar="A,B",
+        help="Of verify, bench, size, timing, flow and power. Default: all but power.",
+    ),
+]
+Profile = Annotated[
+    str, Option("--profile", help="quick (5 s a variant), standard (30 s) or thorough (15 min).")
+]
+Budget = Annotated[
+    float | None, Option("--budget", metavar="SECONDS", help="In place of the profile's time.")
+]
+Seed = Annotated[
+    int | None, Option("--seed", metavar="N", help="Repeats the inputs of an earlier run.")
+]
+Strict = Annotated[
+    bool, Option("--strict", help="Exit with 3 if a check was skipped or inconclusive.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else.")]
+Data = Annotated[
+    Path, Option("--data", metavar="DIR", help="Where results and the admin token are kept.")
+]
+Port = Annotated[int, Option("--port", min=0, max=65535, help="0 takes any free port.")]

@@ -1,0 +1,58 @@
+"""Results go to standard output, and all else to standard error. Users' text stays text."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rich.console import Console
+from rich.status import Status
+from rich.text import Text
+
+from ladderboard.report import Progress
+from ladderboard.text import printable
+
+_UNWRAPPED = 250
+
+
+def console(*, stderr: bool = False) -> Console:
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _UNWRAPPED
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+_errors = console(stderr=True)
+
+
+def say(message: str, style: str = "") -> None:
+    _errors.print(printable(message), style=style, soft_wrap=True)
+
+
+def print_json(document: dict[str, Any]) -> None:
+    print(json.dumps(document, indent=2), flush=True)
+
+
+class ProgressLines:
+    """A line for each variant that finishes. A terminal also shows what is running."""
+
+    def __init__(self, total: int, spinner: Status) -> None:
+        self._total, self._spinner = total, spinner
+        self._finished = 0
+
+    def show(self, progress: Progress) -> None:
+        title = f"{progress.implementation}/{progress.name} on {progress.curve}"
+        states = progress.checks
+        if waiting := [name for name in states if states[name] in ("queued", "running")]:
+            step = f"{waiting[0]} is {states[waiting[0]]}"
+            self._spinner.update(Text(f"[{self._finished + 1}/{self._total}] {title}: {step}"))
+        else:
+            self._finished += 1
+            outcome = ", ".join(f"{name} {state}" for name, state in states.items())
+            say(f"[{self._finished}/{self._total}] {title}: {outcome}")
+
+
+@contextmanager
+def progress_lines(total: int) -> Iterator[ProgressLines]:
+    # Redrawing competes with the code that is being timed, so it is slow.
+    with _errors.status("waiting", refresh_per_second=2) as spinner:
+        yield ProgressLines(total, spinner)

@@ -1,0 +1,156 @@
+"""A report as tables for the terminal."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from ladderboard.report import (
+    BenchResult,
+    NoResult,
+    Report,
+    SizeResult,
+    TimingResult,
+    VariantReport,
+    VerifyResult,
+)
+from ladderboard.text import printable
+from ladderboard.verdicts import failures
+from ladderboard_cli.output import console
+from ladderboard_dashboards import formats
+from ladderboard_dashboards.marks import marks, tone
+
+_COLOURS = {"good": "green", "bad": "red", "warn": "yellow"}
+
+
+def print_report(report: Report) -> None:
+    out = console()
+    groups: dict[tuple[object, ...], list[VariantReport]] = defaultdict(list)
+    for variant in report.variants:
+        testbed = variant.testbed.id if variant.testbed else ""
+        groups[formats.operation_order(variant.operation), variant.curve, testbed].append(variant)
+    for key in sorted(groups):
+        variants = sorted(groups[key], key=_cycles)
+        out.print(f"\n{_heading(variants[0])}", style="bold", soft_wrap=True)
+        out.print(_comparison(variants))
+    out.print()
+    for note in _notes(report):
+        out.print(printable(note), soft_wrap=True)
+    out.print(
+        Text.assemble(_word(report.status), f" ({report.profile} profile, seed {report.seed})")
+    )
+
+
+def print_variants(variants: list[VariantReport]) -> None:
+    table = _table("implementation", "variant", "curve", "operation", "claims")
+    for each in variants:
+        table.add_row(
+            each.implementation, each.name, each.curve, each.operation, ", ".join(each.claims)
+        )
+    console().print(table)
+
+
+def _table(*columns: str, numeric: range = range(0)) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, name in enumerate(columns):
+        # A figure that is cut short would read as another figure.
+        table.add_column(
+            name,
+            justify="right" if index in numeric else "left",
+            overflow="fold",
+            no_wrap=index in numeric,
+        )
+    return table
+
+
+def _heading(variant: VariantReport) -> str:
+    subject = f"{formats.operation_name(variant.operation)} on {formats.curve_name(variant.curve)}"
+    if testbed := variant.testbed:
+        return f"{subject}: {testbed.cpu}, {formats.counter_name(testbed.counter)}"
+    return subject
+
+
+def _comparison(variants: list[VariantReport]) -> Table:
+    columns = ("variant", "verify", "cycles", "95 %", "ratio", "code", "stack", "timing", "claims")
+    table = _table(*columns, numeric=range(2, 7))
+    for variant in variants:
+        caveats = [mark.label for mark in marks(variant) if mark.label != "leaky"]
+        table.add_row(
+            Text.assemble(variant.title, *((f" ({label})", "yellow") for label in caveats)),
+            _word(variant.progress().checks["verify"]),
+            *_bench_cells(variant, fastest=_cycles(variants[0])),
+            *_size_cells(variant),
+            _timing_cell(variant),
+            Text(", ").join(
+                _claim(variant, claim, outcome) for claim, outcome in variant.claims.items()
+            ),
+        )
+    return table
+
+
+def _bench_cells(variant: VariantReport, fastest: float) -> tuple[str, str, str]:
+    bench = variant.checks.bench
+    if not isinstance(bench, BenchResult):
+        return bench.status if bench else "", "", ""
+    low, high = (100 * (bound / bench.cycles - 1) if bench.cycles else 0 for bound in bench.ci95)
+    spread = f"{low:+.0f}/{high:+.0f} %" if bench.noisy else f"±{max(high, -low):.1f} %"
+    return (
+        formats.figure(bench.cycles),
+        spread,
+        formats.ratio(bench.cycles / fastest) if fastest else "",
+    )
+
+
+def _size_cells(variant: VariantReport) -> tuple[str, str]:
+    size = variant.checks.size
+    if not isinstance(size, SizeResult):
+        return size.status if size else "", ""
+    return f"{size.code_bytes:,}{'+' if size.excludes else ''}", f"{size.stack_bytes:,}"
+
+
+def _timing_cell(variant: VariantReport) -> Text:
+    timing = variant.checks.timing
+    if not isinstance(timing, TimingResult):
+        return Text(timing.status if timing else "")
+    if timing.verdict == "no-leak-found":
+        return _word(timing.verdict) + f" (≥ {timing.detectable_cycles:,.0f})"
+    return _word(timing.verdict) + (
+        f" (t = {timing.max_t:,.0f})" if timing.verdict == "leak" else ""
+    )
+
+
+def _claim(variant: VariantReport, claim: str, outcome: str | None) -> Text:
+    if claim in variant.known_refuted and outcome == "refuted":
+        return Text(f"{claim} refuted, as known")
+    return Text.assemble(f"{claim} ", _word(outcome or "untested"))
+
+
+def _notes(report: Report) -> Iterator[str]:
+    unanswered: dict[str, list[str]] = defaultdict(list)
+    for variant in report.variants:
+        title, verify = f"{variant.title} on {variant.curve}", variant.checks.verify
+        if isinstance(verify, VerifyResult) and not verify.passed:
+            yield f"{title}: {verify.verdict}\n{textwrap.indent(verify.message or '', '  ')}"
+            continue
+        yield from (f"{title}: {reason}" for reason in failures(variant))
+        if isinstance(verify, VerifyResult) and verify.failed_edge_cases:
+            yield f"{title} fails on: " + "; ".join(each.case for each in verify.failed_edge_cases)
+        for name, result in variant.checks.requested().items():
+            if isinstance(result, NoResult) and result.reason:
+                unanswered[f"{name} {result.status}: {result.reason}"].append(title)
+            elif isinstance(result, TimingResult) and result.message:
+                unanswered[f"{name} {result.verdict}: {result.message}"].append(title)
+    for note, titles in unanswered.items():
+        yield note if len(titles) == len(report.variants) else f"{note} ({', '.join(titles)})"
+
+
+def _cycles(variant: VariantReport) -> float:
+    bench = variant.checks.bench
+    return bench.cycles if isinstance(bench, BenchResult) else float("inf")
+
+
+def _word(verdict: str) -> Text:
+    return Text.assemble((verdict, _COLOURS.get(tone(verdict), "")))

@@ -1,0 +1,115 @@
+/* Field arithmetic, a bit at a time: short, constant-time and slow. Speed this up first. */
+#ifndef FIELD_H
+#define FIELD_H
+
+#include "curve.h"
+
+#define WORDS (DEGREE / 64 + 1)
+#define HALF_BYTES (LB_ELEMENT_BYTES / HALVES)
+
+typedef struct {
+    uint64_t word[WORDS];
+} polynomial;
+
+/* half[1] * u + half[0], in a quadratic field. */
+typedef struct {
+    polynomial half[HALVES];
+} element;
+
+/* All ones or all zeros. The barrier keeps the compiler from making a branch of it. */
+static inline uint64_t mask_of(uint64_t bit) {
+    uint64_t mask = -bit;
+    __asm__("" : "+r"(mask));
+    return mask;
+}
+
+/* a + b where the mask is set, and a elsewhere. */
+static inline polynomial add_masked(polynomial a, polynomial b, uint64_t mask) {
+    for (int i = 0; i < WORDS; i++)
+        a.word[i] ^= b.word[i] & mask;
+    return a;
+}
+
+static inline polynomial read_polynomial(const uint8_t *bytes) {
+    polynomial a = {{0}};
+    for (int i = 0; i < HALF_BYTES; i++)
+        a.word[i / 8] |= (uint64_t)bytes[HALF_BYTES - 1 - i] << i % 8 * 8;
+    return a;
+}
+
+/* Horner's rule on the bits of b, reducing at each step. */
+static inline polynomial product(polynomial a, polynomial b) {
+    polynomial sum = {{0}}, modulus = read_polynomial(TAIL);
+    modulus.word[WORDS - 1] |= (uint64_t)1 << DEGREE % 64;
+    for (int bit = DEGREE - 1; bit >= 0; bit--) {
+        uint64_t take = mask_of(b.word[bit / 64] >> bit % 64 & 1);
+        uint64_t reduce = mask_of(sum.word[(DEGREE - 1) / 64] >> (DEGREE - 1) % 64 & 1);
+#pragma GCC unroll 16
+        for (int i = WORDS - 1; i >= 0; i--) {
+            uint64_t shifted = sum.word[i] << 1 | (i ? sum.word[i - 1] >> 63 : 0);
+            sum.word[i] = shifted ^ (modulus.word[i] & reduce) ^ (a.word[i] & take);
+        }
+    }
+    return sum;
+}
+
+static inline element add(element a, element b) {
+    for (int i = 0; i < HALVES; i++)
+        a.half[i] = add_masked(a.half[i], b.half[i], ~(uint64_t)0);
+    return a;
+}
+
+static inline element multiply(element a, element b) {
+    element c = {{product(a.half[0], b.half[0])}};
+#if HALVES == 2 /* Karatsuba, with u^2 = u + 1 */
+    const uint64_t all = ~(uint64_t)0;
+    c.half[1] =
+        product(add_masked(a.half[0], a.half[1], all), add_masked(b.half[0], b.half[1], all));
+    c.half[1] = add_masked(c.half[1], c.half[0], all);
+    c.half[0] = add_masked(c.half[0], product(a.half[1], b.half[1]), all);
+#endif
+    return c;
+}
+
+static inline element square(element a) {
+    return multiply(a, a);
+}
+
+/* a^(q - 2) in a field of q elements: the inverse, or 0 for 0. */
+static inline element invert(element a) {
+    element power = a;
+    for (int i = 2; i < DEGREE * HALVES; i++)
+        power = multiply(square(power), a);
+    return square(power);
+}
+
+/* b if the bit is set, and a otherwise. */
+static inline element choose(element a, element b, uint64_t bit) {
+    element difference = add(a, b);
+    for (int i = 0; i < HALVES; i++)
+        a.half[i] = add_masked(a.half[i], difference.half[i], mask_of(bit));
+    return a;
+}
+
+static inline uint64_t is_zero(element a) {
+    uint64_t any = 0;
+    for (int i = 0; i < HALVES * WORDS; i++)
+        any |= a.half[i / WORDS].word[i % WORDS];
+    return 1 ^ (any | -any) >> 63;
+}
+
+static inline element decode(const uint8_t *bytes) {
+    element a;
+    for (int i = 0; i < HALVES; i++)
+        a.half[i] = read_polynomial(bytes + (HALVES - 1 - i) * HALF_BYTES);
+    return a;
+}
+
+static inline void encode(uint8_t *bytes, element a) {
+    for (int i = 0; i < LB_ELEMENT_BYTES; i++) {
+        int at = i % HALF_BYTES;
+        bytes[LB_ELEMENT_BYTES - 1 - i] = a.half[i / HALF_BYTES].word[at / 8] >> at % 8 * 8;
+    }
+}
+
+#endif

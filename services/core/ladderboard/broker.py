@@ -1,0 +1,54 @@
+"""Celery and Redis carry wake-ups only. Jobs are in PostgreSQL, so a lost message loses none."""
+
+import logging
+
+from celery import Celery
+from kombu.exceptions import OperationalError
+from redis import Redis, RedisError
+
+from ladderboard.errors import BadInput
+
+logger = logging.getLogger(__name__)
+
+DRAIN_TASK = "ladderboard.drain"
+_MOST_WAKE_UPS = 32
+_TIMEOUT_SECONDS = 2
+
+
+class Broker:
+    def __init__(self, url: str) -> None:
+        url = url.replace("redis+socket://", "unix://", 1)
+        if not url.startswith(("redis://", "rediss://", "unix://")):
+            raise BadInput(
+                "LADDERBOARD_REDIS_URL: expected redis://HOST, rediss://HOST or unix://PATH"
+            )
+        self._redis = Redis.from_url(
+            url, socket_timeout=_TIMEOUT_SECONDS, socket_connect_timeout=_TIMEOUT_SECONDS
+        )
+        self.celery = Celery("ladderboard", broker=url.replace("unix://", "redis+socket://", 1))
+        self.celery.conf.update(
+            task_default_queue="ladderboard",
+            task_ignore_result=True,
+            task_publish_retry=False,
+            worker_prefetch_multiplier=1,
+            worker_enable_remote_control=False,
+            broker_connection_retry_on_startup=True,
+            broker_connection_max_retries=None,
+        )
+
+    def wake(self, workers: int = 1) -> None:
+        """Call this after the jobs are committed. If it fails, an idle worker asks again."""
+        if not self.answers():
+            logger.warning("Redis does not answer, so no worker was woken")
+            return
+        try:
+            for _ in range(min(workers, _MOST_WAKE_UPS)):
+                self.celery.send_task(DRAIN_TASK)
+        except (OperationalError, RedisError) as error:
+            logger.warning("no worker was woken: %s", error)
+
+    def answers(self) -> bool:
+        try:
+            return bool(self._redis.ping())
+        except RedisError:
+            return False

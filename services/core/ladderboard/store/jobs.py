@@ -1,0 +1,138 @@
+"""The job queue. A worker holds a job by a lease, and writes only while its attempt is current."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, Engine, exists, func, insert, select, update
+
+from ladderboard.plan import Plan
+from ladderboard.report import CheckName, NoResult, VariantReport
+from ladderboard.store import progress
+from ladderboard.store.tables import jobs, runs, samples
+from ladderboard.verdicts import without_results
+
+MAX_FAILURES = 3
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    run_id: UUID
+    position: int
+    attempt: int
+
+
+_JOB = (jobs.c.id, jobs.c.run_id, jobs.c.position, jobs.c.attempt)
+
+
+def claim(engine: Engine, worker: str, lease_seconds: float) -> Job | None:
+    oldest = select(jobs.c.id).where(jobs.c.state == "queued").order_by(jobs.c.id).limit(1)
+    take = (
+        update(jobs)
+        .where(jobs.c.id == oldest.with_for_update(skip_locked=True).scalar_subquery())
+        .values(
+            state="running",
+            attempt=jobs.c.attempt + 1,
+            worker=worker,
+            lease_ends_at=func.now() + timedelta(seconds=lease_seconds),
+        )
+    )
+    with engine.begin() as connection:
+        row = connection.execute(take.returning(*_JOB)).first()
+    return Job(*row) if row else None
+
+
+def instructions(engine: Engine, job: Job) -> tuple[VariantReport, Plan]:
+    with engine.connect() as connection:
+        run = connection.execute(select(runs).where(runs.c.id == job.run_id)).one()
+        variant = progress.read_variant(connection, job.run_id, job.position)
+    return variant, Plan(tuple(run.checks), run.profile, run.budget_seconds, run.seed)
+
+
+def renew(engine: Engine, job: Job, lease_seconds: float) -> bool:
+    """False once the job was cancelled or given to another worker."""
+    later = func.now() + timedelta(seconds=lease_seconds)
+    with engine.begin() as connection:
+        return bool(
+            connection.execute(update(jobs).where(_held(job)).values(lease_ends_at=later)).rowcount
+        )
+
+
+def report_progress(engine: Engine, job: Job, variant: VariantReport) -> None:
+    with engine.begin() as connection:
+        if _lock(connection, job):
+            progress.start_run(connection, job.run_id)
+            progress.write_variant(connection, job.run_id, job.position, variant)
+
+
+def complete(
+    engine: Engine, job: Job, variant: VariantReport, raw: Mapping[CheckName, bytes]
+) -> bool:
+    """False, with nothing written, if the job is no longer this attempt's."""
+    with engine.begin() as connection:
+        if not _lock(connection, job):
+            return False
+        for check, content in raw.items():
+            place = {"run_id": job.run_id, "position": job.position, "check_name": check}
+            connection.execute(insert(samples).values(**place, content=content))
+        _close(connection, job, variant, measured=True)
+    return True
+
+
+def hand_back(engine: Engine, job: Job) -> None:
+    """For a worker that is told to stop. It does not count as a failure."""
+    with engine.begin() as connection:
+        if _lock(connection, job):
+            _requeue(connection, job)
+
+
+def fail(engine: Engine, job: Job, cause: str, *conditions: ColumnElement[bool]) -> None:
+    """Ends this attempt. After MAX_FAILURES of them, the job's checks end as errors."""
+    with engine.begin() as connection:
+        if not _lock(connection, job, *conditions):
+            return
+        count = update(jobs).where(jobs.c.id == job.id).values(failures=jobs.c.failures + 1)
+        if connection.execute(count.returning(jobs.c.failures)).scalar_one() < MAX_FAILURES:
+            _requeue(connection, job)
+            return
+        error = NoResult(
+            status="error", reason=f"{MAX_FAILURES} attempts failed; in the last, {cause}"
+        )
+        variant = progress.read_variant(connection, job.run_id, job.position)
+        _close(connection, job, without_results(variant, error), measured=False)
+
+
+def reap(engine: Engine) -> bool:
+    """Fails the attempts whose leases have ended. Returns whether any job is waiting."""
+    expired = jobs.c.lease_ends_at < func.now()
+    with engine.connect() as connection:
+        rows = connection.execute(select(*_JOB).where(jobs.c.state == "running", expired)).all()
+    for row in rows:
+        fail(engine, Job(*row), "the worker stopped answering", expired)
+    with engine.connect() as connection:
+        return bool(connection.scalar(select(exists().where(jobs.c.state == "queued"))))
+
+
+def _held(job: Job) -> ColumnElement[bool]:
+    return (jobs.c.id == job.id) & (jobs.c.attempt == job.attempt) & (jobs.c.state == "running")
+
+
+def _lock(connection: Connection, job: Job, *conditions: ColumnElement[bool]) -> bool:
+    progress.lock_run(connection, job.run_id)
+    held = select(jobs.c.id).where(_held(job), *conditions).with_for_update()
+    return connection.scalar(held) is not None
+
+
+def _requeue(connection: Connection, job: Job) -> None:
+    connection.execute(update(jobs).where(jobs.c.id == job.id).values(state="queued"))
+    variant = progress.read_variant(connection, job.run_id, job.position)
+    queued = without_results(variant, NoResult(status="queued"))
+    progress.write_variant(connection, job.run_id, job.position, queued)
+
+
+def _close(connection: Connection, job: Job, variant: VariantReport, *, measured: bool) -> None:
+    connection.execute(update(jobs).where(jobs.c.id == job.id).values(state="closed"))
+    progress.write_variant(connection, job.run_id, job.position, variant, finished=measured)
+    progress.finish_run_if_done(connection, job.run_id)

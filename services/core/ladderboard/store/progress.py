@@ -1,0 +1,81 @@
+"""The changes that a run goes through, from queued to finished."""
+
+from uuid import UUID
+
+from sqlalchemy import Connection, Engine, exists, func, select, update
+
+from ladderboard.report import UNFINISHED, NoResult, RunStatus, VariantReport
+from ladderboard.store.events import add_run_event, add_variant_event
+from ladderboard.store.runs import variants_of
+from ladderboard.store.tables import jobs, results, runs
+from ladderboard.verdicts import run_status, without_results
+
+
+def lock_run(connection: Connection, run_id: UUID) -> RunStatus:
+    query = select(runs.c.status).where(runs.c.id == run_id).with_for_update(key_share=True)
+    status: RunStatus = connection.execute(query).scalar_one()
+    return status
+
+
+def start_run(connection: Connection, run_id: UUID) -> None:
+    start = update(runs).where(runs.c.id == run_id, runs.c.status == "queued")
+    if connection.execute(start.values(status="running", started_at=func.now())).rowcount:
+        add_run_event(connection, run_id, "running")
+
+
+def read_variant(connection: Connection, run_id: UUID, position: int) -> VariantReport:
+    query = select(results.c.document).where(
+        results.c.run_id == run_id, results.c.position == position
+    )
+    return VariantReport.model_validate(connection.execute(query).scalar_one())
+
+
+def write_variant(
+    connection: Connection,
+    run_id: UUID,
+    position: int,
+    variant: VariantReport,
+    *,
+    finished: bool = False,
+) -> None:
+    """Only a variant that a worker has `finished` counts among the latest results."""
+    connection.execute(
+        update(results)
+        .where(results.c.run_id == run_id, results.c.position == position)
+        .values(
+            document=variant.to_json(),
+            testbed=variant.testbed and variant.testbed.id,
+            finished_at=func.now() if finished else None,
+        )
+    )
+    add_variant_event(connection, run_id, position, variant)
+
+
+def finish_run_if_done(connection: Connection, run_id: UUID) -> None:
+    if not connection.scalar(
+        select(exists().where(jobs.c.run_id == run_id, jobs.c.state != "closed"))
+    ):
+        _finish(connection, run_id, run_status(variants_of(connection, run_id)))
+
+
+def cancel_run(engine: Engine, run_id: UUID) -> RunStatus:
+    """Variants that have finished keep their results. Returns the run's status from now on."""
+    with engine.begin() as connection:
+        if (status := lock_run(connection, run_id)) not in UNFINISHED:
+            return status
+        close = update(jobs).where(jobs.c.run_id == run_id, jobs.c.state != "closed")
+        skipped = NoResult(status="skipped", reason="the run was cancelled")
+        for position in connection.scalars(
+            close.values(state="closed").returning(jobs.c.position)
+        ).all():
+            variant = read_variant(connection, run_id, position)
+            write_variant(connection, run_id, position, without_results(variant, skipped))
+        _finish(connection, run_id, "cancelled")
+    return "cancelled"
+
+
+def _finish(connection: Connection, run_id: UUID, status: RunStatus) -> None:
+    add_run_event(connection, run_id, status)
+    connection.execute(
+        update(runs).where(runs.c.id == run_id).values(status=status, finished_at=func.now())
+    )

@@ -1,0 +1,64 @@
+"""Reading runs. A run that the caller may not see does not exist."""
+
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import Connection, Engine, Row, select
+
+from ladderboard.report import Report, RunSummary, VariantReport
+from ladderboard.store.pages import Page, newest_first
+from ladderboard.store.tables import archives, results, runs, samples
+from ladderboard.store.tokens import Caller, visible_to
+
+
+def find_summary(engine: Engine, run_id: UUID, caller: Caller | None) -> RunSummary | None:
+    with engine.connect() as connection:
+        return _find(connection, run_id, caller)
+
+
+def find_report(engine: Engine, run_id: UUID, caller: Caller | None) -> Report | None:
+    with engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection:
+        if summary := _find(connection, run_id, caller):
+            return Report(**dict(summary), variants=variants_of(connection, run_id))
+    return None
+
+
+def list_runs(
+    engine: Engine, caller: Caller | None, cursor: int | None, limit: int, **filters: str | None
+) -> Page[RunSummary]:
+    wanted = (runs.c[name] == value for name, value in filters.items() if value is not None)
+    query = select(runs).where(visible_to(caller, runs), *wanted)
+    return newest_first(engine, query, runs.c.number, cursor, limit, _summary)
+
+
+def find_samples(engine: Engine, run_id: UUID, position: int, check: str) -> bytes | None:
+    query = select(samples.c.content).where(
+        samples.c.run_id == run_id, samples.c.position == position, samples.c.check_name == check
+    )
+    with engine.connect() as connection:
+        content: bytes | None = connection.scalar(query)
+    return content
+
+
+def archive_of(engine: Engine, run_id: UUID) -> bytes:
+    query = select(archives.c.content).where(
+        archives.c.sha256 == runs.c.archive_sha256, runs.c.id == run_id
+    )
+    with engine.connect() as connection:
+        return bytes(connection.execute(query).scalar_one())
+
+
+def variants_of(connection: Connection, run_id: UUID) -> list[VariantReport]:
+    query = select(results.c.document).where(results.c.run_id == run_id)
+    documents = connection.scalars(query.order_by(results.c.position))
+    return [VariantReport.model_validate(document) for document in documents]
+
+
+def _find(connection: Connection, run_id: UUID, caller: Caller | None) -> RunSummary | None:
+    query = select(runs).where(runs.c.id == run_id, visible_to(caller, runs))
+    row = connection.execute(query).first()
+    return _summary(row) if row else None
+
+
+def _summary(row: Row[Any]) -> RunSummary:
+    return RunSummary.model_validate({**row._asdict(), "id": str(row.id)})

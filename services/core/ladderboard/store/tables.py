@@ -1,0 +1,35 @@
+"""The columns that queries name. The migrations alone define the schema."""
+
+from typing import Any
+
+from sqlalchemy import JSON, TableClause, Text, column, table
+from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.types import TypeEngine
+
+
+def _table(name: str, plain: str, **typed: TypeEngine[Any]) -> TableClause:
+    return table(name, *map(column, plain.split()), *(column(*each) for each in typed.items()))
+
+
+tokens = _table("tokens", "id owner role sha256 created_at revoked_at")
+archives = _table("archives", "sha256 content")
+runs = _table(
+    "runs",
+    "id number owner private branch revision purpose archive_sha256 idempotency_key request_sha256 "
+    "version profile budget_seconds seed status submitted_at started_at finished_at",
+    checks=ARRAY(Text),
+)
+results = _table(
+    "results",
+    "id run_id position implementation variant curve operation testbed finished_at",
+    document=JSON(),
+)
+samples = _table("samples", "run_id position check_name content")
+events = _table("events", "id run_id kind", data=JSON())
+jobs = _table("jobs", "id run_id position state attempt failures worker lease_ends_at")
+latest_results = _table(
+    "latest_results",
+    "id run_id position owner private branch revision profile "
+    "implementation variant curve operation testbed finished_at",
+    document=JSON(),
+)
