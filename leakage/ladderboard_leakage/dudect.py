@@ -11,7 +11,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ladderboard_leakage.timings import Evidence, Timings
+from ladderboard_leakage.timings import LEAK_T, Evidence, Timings
 from ladderboard_leakage.welch import Groups
 
 SUSPECT_T = 4.5
@@ -20,7 +20,7 @@ MAX_MEASUREMENTS = 4_000_000
 _FIRST_BATCHES = 4
 _GROWTH = 1.5
 _ANALYSES_AT_END = 10  # the last look, the search for the sensitivity, and the caller's own work
-_LOOKS_AFTER_LEAK = 3  # lets other suspects be confirmed too
+_SECONDS_AFTER_LEAK = 1.0  # lets other suspects be confirmed too
 
 
 class Source(Protocol):
@@ -43,11 +43,6 @@ class Secret:
     confirmed: bool = False
     cleared_t: float = 0.0
     """The t at screening that fresh data last failed to bear out."""
-
-    @property
-    def unresolved(self) -> bool:
-        """It looked like a leak, and time ran out before that was confirmed or cleared."""
-        return self.evidence.is_leak and not self.confirmed
 
 
 def draw_groups(rng: np.random.Generator, calls: int, fixed: Sequence[int]) -> Groups:
@@ -82,28 +77,37 @@ class Examination:
             if suspects and self._confirm(suspects):
                 return
 
+    def unresolved(self, secret: Secret) -> bool:
+        """It looked like a leak, or was still a suspect when another's leak ended the search."""
+        ended_early = any(each.confirmed for each in self.secrets.values())
+        return not secret.confirmed and secret.evidence.t > (SUSPECT_T if ended_early else LEAK_T)
+
     def _confirm(self, suspects: list[int]) -> bool:
         self._source.restart()
         batches: list[Timings] = []
         self.sets.append(batches)
         screened = min(self.secrets[group].evidence.measurements for group in suspects)
-        start, looks_left = self._clock(), _LOOKS_AFTER_LEAK
-        while looks_left and (evidence := self._extend(batches, suspects)):
-            leaks = [group for group in suspects if evidence[group].is_leak]
+        start, deadline = self._clock(), None
+        while evidence := self._extend(batches, suspects):
+            if leaks := [group for group in suspects if evidence[group].is_leak]:
+                deadline = deadline or self._clock() + _SECONDS_AFTER_LEAK
             for group in leaks:
                 self.secrets[group].confirmed = True
                 self._note(self.secrets[group], evidence[group])
-            if any(self.secrets[group].confirmed for group in suspects):
-                looks_left = 0 if leaks == suspects else looks_left - 1
-                continue
+            if leaks == suspects or (deadline and self._clock() > deadline):
+                break
             best = max(evidence[group] for group in suspects)
             # t grows as the root of the time spent. Give up if it cannot get there.
             reach = best.t * (1 + self._seconds_left() / (self._clock() - start)) ** 0.5
-            if best.measurements >= 2 * screened and (best.t < SUSPECT_T or reach < 9):
+            if (
+                not deadline
+                and best.measurements >= 2 * screened
+                and (best.t < SUSPECT_T or reach < 9)
+            ):
                 for group in suspects:
                     self.secrets[group].cleared_t = self.secrets[group].evidence.t
-                return False
-        return any(self.secrets[group].confirmed for group in suspects)
+                break
+        return deadline is not None
 
     def _extend(self, batches: list[Timings], groups: list[int]) -> dict[int, Evidence]:
         """Measures half as much again and analyses it all. Empty once nothing more fits."""

@@ -9,7 +9,10 @@ from numpy.typing import NDArray
 
 from ladderboard_leakage.welch import TESTS, Floats, Groups, t_statistics
 
+LEAK_T = 10
+
 _NEIGHBOURS = 32
+_CONFIRMING_SHARE = 0.7
 
 
 class Evidence(NamedTuple):
@@ -22,7 +25,7 @@ class Evidence(NamedTuple):
 
     @property
     def is_leak(self) -> bool:
-        return self.t > (10 if self.measurements >= 10_000 else 50)
+        return self.t > (LEAK_T if self.measurements >= 10_000 else 50)
 
 
 @dataclass(frozen=True)
@@ -59,14 +62,16 @@ class Timings:
 
     def differences(self, group_count: int) -> list[float]:
         """Each later group's typical cycles less those of group 0."""
-        local = self._local()
-        means = [_trimmed_mean(local[self.groups == group]) for group in range(group_count)]
+        chosen = self.steadiest()
+        local = chosen._local()
+        means = [_middle_mean(local[chosen.groups == group]) for group in range(group_count)]
         return [mean - means[0] for mean in means[1:]]
 
     def detectable_cycles(self, rng: np.random.Generator) -> float | None:
         """The least slowdown of one fixed secret that counts as a leak, found by planting it.
 
-        The groups are shuffled first, so that no real difference helps the planted one.
+        The groups are shuffled first, so that no real difference helps the planted one. A real
+        leak of this size is suspected early, and most of the calls then go to confirming it.
         """
         rarest = 1 + np.bincount(self.groups, minlength=2)[1:].argmin()
         pair = self[(self.groups == 0) | (self.groups == rarest)]
@@ -79,7 +84,8 @@ class Timings:
         def found(cycles: float) -> bool:
             # The clock moves in steps, and a smoother shift would be too easy to find.
             shift = step * np.floor(cycles / scale / step + rounding) * pair.groups
-            return replace(pair, ticks=pair.ticks + shift).evidence(2)[0].is_leak
+            evidence = replace(pair, ticks=pair.ticks + shift).evidence(2)[0]
+            return evidence._replace(measurements=int(_CONFIRMING_SHARE * len(self))).is_leak
 
         low, high = 1.0, max(100 * scale * float(np.median(pair.ticks)), 1e4)
         if not found(high):
@@ -88,6 +94,10 @@ class Timings:
             middle = (low * high) ** 0.5
             low, high = (low, middle) if found(middle) else (middle, high)
         return high
+
+    def steadiest(self) -> "Timings":
+        """The quiet calls if there are enough to describe each group, and otherwise all."""
+        return self[self.quiet] if self.quiet.sum() >= max(1000, len(self) / 100) else self
 
     def cycles(self) -> Floats:
         return self.ticks * self.cycles_per_tick
@@ -112,8 +122,8 @@ class Timings:
         return np.asarray((self.ticks - centres) * scale, dtype=np.float64)
 
 
-def _trimmed_mean(values: Floats) -> float:
-    cut = len(values) // 10
+def _middle_mean(values: Floats) -> float:
+    cut = len(values) // 4
     return float(np.sort(values)[cut : len(values) - cut].mean()) if len(values) else 0.0
 
 

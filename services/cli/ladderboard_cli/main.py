@@ -21,7 +21,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 COMMANDS: dict[str, Callable[..., None]] = {
     "run": run.run,
@@ -55,7 +55,7 @@ def _refuse(context: typer.Context) -> None:
 
 
 for _name, _command in COMMANDS.items():
-    app.command(_name)(_command)
+    app.command(_name, short_help=(_command.__doc__ or "").partition("\n")[0])(_command)
 for _name in UNSUPPORTED_COMMANDS:
     _any_arguments = {"allow_extra_args": True, "ignore_unknown_options": True}
     app.command(_name, hidden=True, context_settings=_any_arguments)(_refuse)

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 Paths = Annotated[
-    list[Path], Argument(metavar="PATH...", help="Folders or manifests, or one archive.")
+    list[Path], Argument(metavar="PATH", help="Folders or manifests, or one archive.")
 ]
 Variants = Annotated[
     list[str] | None,

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from rich import box
 from rich.table import Table
@@ -24,6 +24,10 @@ from ladderboard_dashboards import formats
 from ladderboard_dashboards.marks import marks, tone
 
 _COLOURS = {"good": "green", "bad": "red", "warn": "yellow"}
+_FIGURES = ("variant", "verify", "cycles", "95 %", "ratio", "code", "stack")
+_LEAKAGE = ("variant", "timing", "claims")
+
+Row = Mapping[str, Text | str]
 
 
 def print_report(report: Report) -> None:
@@ -35,7 +39,11 @@ def print_report(report: Report) -> None:
     for key in sorted(groups):
         variants = sorted(groups[key], key=_cycles)
         out.print(f"\n{_heading(variants[0])}", style="bold", soft_wrap=True)
-        out.print(_comparison(variants))
+        rows = [_row(variant, fastest=_cycles(variants[0])) for variant in variants]
+        tables = [_table(_FIGURES + _LEAKAGE[1:], rows)]
+        if out.measure(tables[0], options=out.options.update_width(1000)).maximum > out.width:
+            tables = [_table(_FIGURES, rows), _table(_LEAKAGE, rows)]
+        out.print(*tables)
     out.print()
     for note in _notes(report):
         out.print(printable(note), soft_wrap=True)
@@ -45,24 +53,23 @@ def print_report(report: Report) -> None:
 
 
 def print_variants(variants: list[VariantReport]) -> None:
-    table = _table("implementation", "variant", "curve", "operation", "claims")
-    for each in variants:
-        table.add_row(
-            each.implementation, each.name, each.curve, each.operation, ", ".join(each.claims)
-        )
-    console().print(table)
+    columns = ("implementation", "variant", "curve", "operation", "claims")
+    rows = [
+        dict(each) | {"variant": each.name, "claims": ", ".join(each.claims)} for each in variants
+    ]
+    console().print(_table(columns, rows))
 
 
-def _table(*columns: str, numeric: range = range(0)) -> Table:
+def _table(columns: Sequence[str], rows: Sequence[Row]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for index, name in enumerate(columns):
+    for name in columns:
         # A figure that is cut short would read as another figure.
+        figure = name in _FIGURES[2:]
         table.add_column(
-            name,
-            justify="right" if index in numeric else "left",
-            overflow="fold",
-            no_wrap=index in numeric,
+            name, justify="right" if figure else "left", overflow="fold", no_wrap=figure
         )
+    for row in rows:
+        table.add_row(*(row[name] for name in columns))
     return table
 
 
@@ -73,22 +80,19 @@ def _heading(variant: VariantReport) -> str:
     return subject
 
 
-def _comparison(variants: list[VariantReport]) -> Table:
-    columns = ("variant", "verify", "cycles", "95 %", "ratio", "code", "stack", "timing", "claims")
-    table = _table(*columns, numeric=range(2, 7))
-    for variant in variants:
-        caveats = [mark.label for mark in marks(variant) if mark.label != "leaky"]
-        table.add_row(
-            Text.assemble(variant.title, *((f" ({label})", "yellow") for label in caveats)),
-            _word(variant.progress().checks["verify"]),
-            *_bench_cells(variant, fastest=_cycles(variants[0])),
-            *_size_cells(variant),
-            _timing_cell(variant),
-            Text(", ").join(
-                _claim(variant, claim, outcome) for claim, outcome in variant.claims.items()
-            ),
-        )
-    return table
+def _row(variant: VariantReport, fastest: float) -> Row:
+    caveats = [mark.label for mark in marks(variant) if mark.label != "leaky"]
+    cells: list[Text | str] = [
+        Text.assemble(variant.title, *((f" ({label})", "yellow") for label in caveats)),
+        _word(variant.progress().checks["verify"]),
+        *_bench_cells(variant, fastest),
+        *_size_cells(variant),
+        _timing_cell(variant),
+        Text(", ").join(
+            _claim(variant, claim, outcome) for claim, outcome in variant.claims.items()
+        ),
+    ]
+    return dict(zip(_FIGURES + _LEAKAGE[1:], cells, strict=True))
 
 
 def _bench_cells(variant: VariantReport, fastest: float) -> tuple[str, str, str]:

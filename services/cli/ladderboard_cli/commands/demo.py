@@ -18,7 +18,7 @@ CATALOGUE = _PACKAGE / "impls" if (_PACKAGE / "impls").is_dir() else _PACKAGE.pa
 
 
 def demo(
-    data: options.Data = Path(".data"), port: options.Port = 8000, budget: options.Budget = 7
+    data: options.Data = Path(".data"), port: options.Port = 8000, budget: options.Budget = 8
 ) -> None:
     """Start the service, submit the starter set to it, and print the comparison.
 

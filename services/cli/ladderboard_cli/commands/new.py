@@ -32,7 +32,7 @@ def new(
     except OSError as error:
         raise BadInput(f"{error.filename}: {error.strerror}") from error
     print(f"Wrote {', '.join(files)} in {folder}")
-    print(f"Next: ladderboard run {shlex.quote(str(folder))} --profile quick")
+    print(f"Next: ladderboard run {shlex.quote(str(folder))}")
 
 
 def example_files(name: str, curve: Curve) -> dict[str, str]:
@@ -45,13 +45,18 @@ def example_files(name: str, curve: Curve) -> dict[str, str]:
         "title": curve.name,
         "degree": base.degree,
         "halves": field.size // base.size,
-        "tail": _c_string(base.encode(base.modulus & base.mask)),
+        "modulus": _c_words(base.modulus),
+        "reciprocal": _c_words(base.reciprocal),
         "b": _c_string(field.encode(curve.b)),
     }
     return {
         file.name.removesuffix(".in"): Template(file.read_text()).substitute(values)
         for file in sorted(TEMPLATE.iterdir())
     }
+
+
+def _c_words(value: int) -> str:
+    return ", ".join(hex(value >> shift & 2**64 - 1) for shift in range(0, value.bit_length(), 64))
 
 
 def _c_string(data: bytes) -> str:

@@ -1,8 +1,14 @@
-/* Field arithmetic, a bit at a time: short, constant-time and slow. Speed this up first. */
+/* Field arithmetic that suits any polynomial: short, constant-time, and far from the fastest. */
 #ifndef FIELD_H
 #define FIELD_H
 
 #include "curve.h"
+
+#if defined(__PCLMUL__)
+#include <wmmintrin.h>
+#elif defined(__ARM_FEATURE_AES)
+#include <arm_neon.h>
+#endif
 
 #define WORDS (DEGREE / 64 + 1)
 #define HALF_BYTES (LB_ELEMENT_BYTES / HALVES)
@@ -10,6 +16,10 @@
 typedef struct {
     uint64_t word[WORDS];
 } polynomial;
+
+typedef struct {
+    uint64_t word[2 * WORDS];
+} unreduced;
 
 /* half[1] * u + half[0], in a quadratic field. */
 typedef struct {
@@ -37,20 +47,50 @@ static inline polynomial read_polynomial(const uint8_t *bytes) {
     return a;
 }
 
-/* Horner's rule on the bits of b, reducing at each step. */
-static inline polynomial product(polynomial a, polynomial b) {
-    polynomial sum = {{0}}, modulus = read_polynomial(TAIL);
-    modulus.word[WORDS - 1] |= (uint64_t)1 << DEGREE % 64;
-    for (int bit = DEGREE - 1; bit >= 0; bit--) {
-        uint64_t take = mask_of(b.word[bit / 64] >> bit % 64 & 1);
-        uint64_t reduce = mask_of(sum.word[(DEGREE - 1) / 64] >> (DEGREE - 1) % 64 & 1);
-#pragma GCC unroll 16
-        for (int i = WORDS - 1; i >= 0; i--) {
-            uint64_t shifted = sum.word[i] << 1 | (i ? sum.word[i - 1] >> 63 : 0);
-            sum.word[i] = shifted ^ (modulus.word[i] & reduce) ^ (a.word[i] & take);
+static inline __uint128_t carryless(uint64_t a, uint64_t b) {
+#if defined(__PCLMUL__)
+    return (__uint128_t)_mm_clmulepi64_si128(_mm_cvtsi64_si128(a), _mm_cvtsi64_si128(b), 0);
+#elif defined(__ARM_FEATURE_AES)
+    return vmull_p64(a, b);
+#else
+    __uint128_t sum = 0;
+    for (int bit = 0; bit < 64; bit++)
+        sum ^= (__uint128_t)(a & mask_of(b >> bit & 1)) << bit;
+    return sum;
+#endif
+}
+
+static inline unreduced schoolbook(polynomial a, polynomial b) {
+    unreduced c = {{0}};
+#pragma GCC unroll 9
+    for (int i = 0; i < WORDS; i++) {
+#pragma GCC unroll 9
+        for (int j = 0; j < WORDS; j++) {
+            __uint128_t part = carryless(a.word[i], b.word[j]);
+            c.word[i + j] ^= (uint64_t)part;
+            c.word[i + j + 1] ^= (uint64_t)(part >> 64);
         }
     }
-    return sum;
+    return c;
+}
+
+/* c divided by z^DEGREE */
+static inline polynomial upper(unreduced c) {
+    polynomial high;
+    for (int i = 0; i < WORDS; i++)
+        high.word[i] = c.word[WORDS - 1 + i] >> DEGREE % 64 | c.word[WORDS + i]
+                                                                  << (64 - DEGREE % 64);
+    return high;
+}
+
+/* With Barrett's reduction. One that is written for the polynomial needs no multiplication. */
+static polynomial product(polynomial a, polynomial b) {
+    unreduced c = schoolbook(a, b);
+    polynomial quotient = upper(schoolbook(upper(c), (polynomial)RECIPROCAL));
+    unreduced multiple = schoolbook(quotient, (polynomial)MODULUS);
+    for (int i = 0; i < WORDS; i++)
+        a.word[i] = c.word[i] ^ multiple.word[i];
+    return a;
 }
 
 static inline element add(element a, element b) {

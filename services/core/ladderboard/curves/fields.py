@@ -50,7 +50,7 @@ class BinaryField(Field):
         self.mask = (1 << self.degree) - 1
         self.modulus = sum(1 << exponent for exponent in exponents)
         self._tail = [exponent for exponent in exponents if exponent != self.degree]
-        self._reciprocal = self._quotient(1 << 2 * self.degree)
+        self.reciprocal = self._quotient(1 << 2 * self.degree)
 
     def mul(self, a: int, b: int) -> int:
         return self._reduce(carryless_product(a, b))
@@ -75,7 +75,7 @@ class BinaryField(Field):
     def _reduce(self, a: int) -> int:
         degree = self.degree
         if len(self._tail) > 4:  # Barrett's method, which is exact for polynomials
-            quotient = carryless_product(self._reciprocal, a >> degree) >> degree
+            quotient = carryless_product(self.reciprocal, a >> degree) >> degree
             return a ^ carryless_product(self.modulus, quotient)
         while high := a >> degree:
             a &= self.mask

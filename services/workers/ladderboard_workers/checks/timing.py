@@ -87,10 +87,10 @@ def _conclude(
             return "leak", None
         if secret.confirmed:
             return "inconclusive", "times differ, which may follow from what the code declassifies"
-        if secret.unresolved:
+        if examination.unresolved(secret):
             return "inconclusive", "times seemed to differ, but fresh data did not confirm it"
         if detectable is None or detectable > meaningful:
-            return "inconclusive", "too few measurements to find a difference of 5 % of a call"
+            return "inconclusive", "the budget was too small to find a difference of 5 % of a call"
         return "no-leak-found", None
 
     verdicts = {group: verdict_on(secret) for group, secret in examination.secrets.items()}
@@ -122,8 +122,8 @@ def _conclude(
 
 
 def _histogram(timings: Timings, names: list[str]) -> Histogram:
-    """Of the quiet calls where there are enough, and without each group's extremes."""
-    shown = timings[timings.quiet] if timings.quiet.sum() >= 100 * len(names) else timings
+    """Without each group's extremes."""
+    shown = timings.steadiest()
     cycles = shown.cycles()
     groups = {name: cycles[shown.groups == group] for group, name in enumerate(names)}
     ranges = np.array([np.quantile(each, [0.002, 0.95]) for each in groups.values() if len(each)])

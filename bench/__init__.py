@@ -1,0 +1,1 @@
+"""The figures that no quick test can show. `make bench` prints them."""

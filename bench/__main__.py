@@ -1,0 +1,26 @@
+"""Usage: python -m bench [FIGURE]...   Run it while the machine has nothing else to do."""
+
+import sys
+
+from bench import cycles, leaks, service
+from ladderboard_workers.host import this_host
+
+FIGURES = {
+    "chain": cycles.known_chain,
+    "repeat": cycles.repeatability,
+    "openssl": cycles.against_openssl,
+    "leaks": leaks.planted_leaks,
+    "clean": leaks.clean_code,
+    "service": service.latency,
+    "starter": service.starter_set,
+}
+
+if unknown := set(sys.argv[1:]) - set(FIGURES):
+    sys.exit(f"no figure {', '.join(unknown)}; there are {', '.join(FIGURES)}")
+print(this_host().clock.testbed.id)
+missed = False
+for name in sys.argv[1:] or FIGURES:
+    for figure in FIGURES[name]():
+        print(f"{'met   ' if figure.met else 'MISSED'} {figure.text}", flush=True)
+        missed |= not figure.met
+sys.exit(missed)
