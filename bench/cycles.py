@@ -53,7 +53,8 @@ def repeatability() -> Iterator[Figure]:
             noisy = [_noisy_interval(samples["bench"]) for _, samples in runs]
             covering = sum(low <= middle <= high for low, high in noisy)
             yield Figure(
-                f"{where}: from the disturbed samples alone, {covering} of {RUNS} noisy intervals cover it",
+                f"{where}: from the disturbed samples alone, "
+                f"{covering} of {RUNS} noisy intervals cover it",
                 covering == RUNS,
             )
 

@@ -36,7 +36,8 @@ def clean_code() -> Iterator[Figure]:
         sizes = [result.detectable_cycles or float("inf") for result in results]
         yield Figure(
             f"{name} gets no-leak-found in {cleared} of 10 runs; largest |t| "
-            f"{max(result.max_t for result in results):.1f}; {min(sizes):.0f} to {max(sizes):.0f} cycles detectable",
+            f"{max(result.max_t for result in results):.1f}; "
+            f"{min(sizes):.0f} to {max(sizes):.0f} cycles detectable",
             cleared == 10,
         )
 

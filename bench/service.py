@@ -24,7 +24,7 @@ def latency() -> Iterator[Figure]:
                 seconds.append(time.monotonic() - start)
             before = service.run(run_id)
         yield Figure(
-            f"a quick run is stored {min(seconds):.1f} to {max(seconds):.1f} s after it is submitted",
+            f"a quick run is stored {min(seconds):.1f} to {max(seconds):.1f} s after submission",
             max(seconds) < 10 and before["status"] == "passed",
         )
         with Served(Path(folder)) as service:

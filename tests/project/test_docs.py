@@ -1,0 +1,70 @@
+"""The docs name everything that the product has, and their examples work."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+import typer
+
+from ladderboard import report
+from ladderboard.operations import OPERATIONS
+from ladderboard.service_settings import ServiceSettings
+from ladderboard.submission.settings import Manifest
+from ladderboard_api.app import create_app
+from ladderboard_cli.main import COMMANDS, app
+from tests.support.service import COMMAND, Served, clean_environment
+from tests.support.submissions import ROOT
+
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+
+
+def missing(page, names):
+    text = (ROOT / "docs" / page).read_text()
+    return [name for name in names if not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text)]
+
+
+def test_every_manifest_key_and_operation():
+    assert (
+        missing("submitting.md", [*Manifest.model_fields, *(f"lb_{x}" for x in OPERATIONS)]) == []
+    )
+
+
+def test_every_command_option_and_setting():
+    commands = typer.main.get_command(app).commands
+    options = {
+        x for name in COMMANDS for each in commands[name].params for x in each.opts if x[0] == "-"
+    }
+    settings = [f"LADDERBOARD_{name.upper()}" for name in ServiceSettings.model_fields]
+    assert missing("command-line.md", [*COMMANDS, *options, *settings]) == []
+
+
+def test_every_route():
+    paths = create_app(None, None).openapi()["paths"]
+    assert missing("api.md", [path.removeprefix("/api/v1") for path in paths]) == []
+
+
+def test_every_field_of_the_report():
+    models = [
+        x for x in vars(report).values() if isinstance(x, type) and issubclass(x, report.Document)
+    ]
+    fields = {field.alias or name for model in models for name, field in model.model_fields.items()}
+    assert missing("report.md", fields) == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readmes_ways_to_submit(tmp_path):
+    section = (ROOT / "README.md").read_text().partition("## Submit your own code")[2]
+    script = "\n".join(re.findall(r"```sh\n(.*?)```", section.partition("\n## ")[0], re.DOTALL))
+    (tmp_path / ".venv").symlink_to(Path(COMMAND).parents[1])
+    with Served(tmp_path / ".data") as service:
+        subprocess.run(
+            ["bash", "-e", "-c", script], cwd=tmp_path, env=clean_environment(), check=True
+        )
+        runs = service.visitor.get("/api/v1/runs").json()["items"]
+        assert [run["status"] for run in runs] == ["passed", "passed"]
