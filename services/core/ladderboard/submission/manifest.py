@@ -24,10 +24,13 @@ _ADVICE = {
 def read_manifest(data: bytes, shown_as: str) -> Manifest:
     if len(data) > MAX_MANIFEST_BYTES:
         raise BadInput(f"{shown_as}: larger than the limit of {MAX_MANIFEST_BYTES // 1024} KiB")
+    text = decode(data, shown_as)
     try:
-        table = tomli.loads(decode(data, shown_as))
+        table = tomli.loads(text)
     except (ValueError, RecursionError) as error:
-        raise BadInput(f"{shown_as}: this is not valid TOML: {error}") from error
+        # Quoted, the line shows what is invisible in an editor, such as a no-break space.
+        line = text.split("\n")[getattr(error, "lineno", 1) - 1][:100]
+        raise BadInput(f"{shown_as}: this is not valid TOML: {error}, in {line!r}") from error
     # The kind comes first, since the other keys of an unsupported kind would only confuse.
     if table.get("kind") in UNSUPPORTED_VALUES:
         table = {"name": "any", "kind": table["kind"]}
