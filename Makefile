@@ -5,8 +5,9 @@ DATA ?= .data
 PORT ?= 8000
 BIN := .venv/bin
 
-RUN_PACKAGES := python3-venv gcc clang libc6-dev libssl-dev bubblewrap util-linux postgresql redis-server
-TEST_PACKAGES := git curl jq openssl valgrind libclang-rt-dev qemu-user
+RUN_PACKAGES := python3-venv gcc clang libc6-dev libssl-dev bubblewrap util-linux postgresql \
+	redis-server curl jq
+TEST_PACKAGES := git openssl valgrind libclang-rt-dev qemu-user
 ifeq ($(shell uname -m),x86_64)
 TEST_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 endif

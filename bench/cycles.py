@@ -14,7 +14,7 @@ import numpy as np
 
 from bench.common import Figure, quiet_cycles, standard, with_chain
 from ladderboard_workers.checks.estimate import Samples, estimate
-from tests.support.submissions import catalogue
+from tests.support.submissions import catalogue, planted
 
 RUNS = 10
 
@@ -31,31 +31,39 @@ def known_chain() -> Iterator[Figure]:
 
 
 def repeatability() -> Iterator[Figure]:
-    for folder in ("c/koblitz-regular", "baselines/openssl"):
+    subjects = {
+        "the tau-NAF": catalogue("c/koblitz-regular"),
+        "OpenSSL": catalogue("baselines/openssl"),
+        "33 ladders": planted(before="for (int i = 0; i < 32; i++) sound_scalarmult(out, k, p)"),
+    }
+    for name, tree in subjects.items():
         for busy in (False, True):
             with _busy_core() if busy else nullcontext():
-                runs = [standard(catalogue(folder), "bench") for _ in range(RUNS)]
-            quiet = [checks.bench for checks, _ in runs if not checks.bench.noisy]
-            where = f"{folder}, other core {'busy' if busy else 'idle'}"
+                runs = [standard(tree, "bench") for _ in range(RUNS)]
+            benches = [checks.bench for checks, _ in runs]
+            quiet = [bench for bench in benches if not bench.noisy]
+            where = f"{name}, other core {'busy' if busy else 'idle'}"
             if not quiet:
                 yield Figure(f"{where}: all {RUNS} runs were noisy", met=False)
                 continue
             figures = [bench.cycles for bench in quiet]
             middle, spread = statistics.median(figures), max(figures) / min(figures) - 1
-            covering = sum(
-                checks.bench.ci95[0] <= middle <= checks.bench.ci95[1] for checks, _ in runs
-            )
+            covered = [bench.ci95[0] <= middle <= bench.ci95[1] for bench in benches]
             yield Figure(
                 f"{where}: {len(quiet)} quiet runs of {RUNS} spread {spread:.2%} around "
-                f"{middle:,.0f}, which {covering} of the {RUNS} intervals cover",
-                spread <= 0.02,
+                f"{middle:,.0f}, which {sum(covered)} of the {RUNS} intervals cover",
+                spread <= 0.02
+                and len(quiet) > RUNS / 2
+                and all(
+                    covers for covers, bench in zip(covered, benches, strict=True) if bench.noisy
+                ),
             )
-            noisy = [_noisy_interval(samples["bench"]) for _, samples in runs]
+            noisy = [found for _, samples in runs if (found := _noisy_interval(samples["bench"]))]
             covering = sum(low <= middle <= high for low, high in noisy)
             yield Figure(
                 f"{where}: from the disturbed samples alone, "
-                f"{covering} of {RUNS} noisy intervals cover it",
-                covering == RUNS,
+                f"{covering} of {len(noisy)} noisy intervals cover it",
+                covering == len(noisy),
             )
 
 
@@ -82,9 +90,11 @@ def against_openssl() -> Iterator[Figure]:
     )
 
 
-def _noisy_interval(npz: bytes) -> tuple[float, float]:
+def _noisy_interval(npz: bytes) -> tuple[float, float] | None:
     raw = np.load(io.BytesIO(npz))
     disturbed = ~raw["quiet"]
+    if not disturbed.any():
+        return None
     result = estimate(
         Samples(*(raw[name][disturbed] for name in ("cycles", "quiet", "on_core", "process")))
     )

@@ -17,6 +17,7 @@ from ladderboard_leakage.welch import Groups
 SUSPECT_T = 4.5
 MAX_MEASUREMENTS = 4_000_000
 
+_NO_EVIDENCE = Evidence(0.0, "none", 0)
 _FIRST_BATCHES = 4
 _GROWTH = 1.5
 _ANALYSES_AT_END = 10  # the last look, the search for the sensitivity, and the caller's own work
@@ -38,11 +39,18 @@ class Source(Protocol):
 class Secret:
     """What is known of one fixed secret."""
 
-    evidence: Evidence = field(default_factory=lambda: Evidence(0.0, "none", 0))
+    screened: Evidence = _NO_EVIDENCE
+    fresh: Evidence = _NO_EVIDENCE
+    """From its latest confirmation."""
+
     curve: list[tuple[int, float]] = field(default_factory=list)
     confirmed: bool = False
-    cleared_t: float = 0.0
-    """The t at screening that fresh data last failed to bear out."""
+    suspected_at: float = 0.0
+    """The t at screening that led to that confirmation."""
+
+    @property
+    def evidence(self) -> Evidence:
+        return max(self.screened, self.fresh)
 
 
 def draw_groups(rng: np.random.Generator, calls: int, fixed: Sequence[int]) -> Groups:
@@ -68,45 +76,44 @@ class Examination:
     def run(self) -> None:
         while evidence := self._extend(self.sets[0], list(self.secrets)):
             for group, secret in self.secrets.items():
-                self._note(secret, evidence[group])
-            suspects = [
-                group
+                secret.screened = evidence[group]
+                secret.curve.append((self.measurements, secret.screened.t))
+            suspects = {
+                group: secret
                 for group, secret in self.secrets.items()
-                if secret.evidence.t > max(SUSPECT_T, 1.5 * secret.cleared_t)
-            ]
+                if secret.screened.t > max(SUSPECT_T, 1.5 * secret.suspected_at)
+            }
             if suspects and self._confirm(suspects):
                 return
 
     def unresolved(self, secret: Secret) -> bool:
-        """It looked like a leak, or was still a suspect when another's leak ended the search."""
+        """Short of a leak, but not cleared: two sets agree, or one looked like a leak, or it was
+        still a suspect when another's leak ended the search."""
         ended_early = any(each.confirmed for each in self.secrets.values())
-        return not secret.confirmed and secret.evidence.t > (SUSPECT_T if ended_early else LEAK_T)
+        doubted = secret.screened.t > (SUSPECT_T if ended_early else LEAK_T)
+        return not secret.confirmed and (doubted or secret.fresh.t > SUSPECT_T)
 
-    def _confirm(self, suspects: list[int]) -> bool:
+    def _confirm(self, suspects: dict[int, Secret]) -> bool:
         self._source.restart()
         batches: list[Timings] = []
         self.sets.append(batches)
-        screened = min(self.secrets[group].evidence.measurements for group in suspects)
+        enough = 2 * min(secret.screened.measurements for secret in suspects.values())
         start, deadline = self._clock(), None
-        while evidence := self._extend(batches, suspects):
-            if leaks := [group for group in suspects if evidence[group].is_leak]:
+        while evidence := self._extend(batches, list(suspects)):
+            for group, secret in suspects.items():
+                secret.fresh, secret.suspected_at = evidence[group], secret.screened.t
+                secret.curve.append((self.measurements, secret.fresh.t))
+                secret.confirmed |= secret.fresh.is_leak
+            confirmed = [secret.confirmed for secret in suspects.values()]
+            if any(confirmed):
                 deadline = deadline or self._clock() + _SECONDS_AFTER_LEAK
-            for group in leaks:
-                self.secrets[group].confirmed = True
-                self._note(self.secrets[group], evidence[group])
-            if leaks == suspects or (deadline and self._clock() > deadline):
-                break
-            best = max(evidence[group] for group in suspects)
-            # t grows as the root of the time spent. Give up if it cannot get there.
-            reach = best.t * (1 + self._seconds_left() / (self._clock() - start)) ** 0.5
-            if (
-                not deadline
-                and best.measurements >= 2 * screened
-                and (best.t < SUSPECT_T or reach < 9)
-            ):
-                for group in suspects:
-                    self.secrets[group].cleared_t = self.secrets[group].evidence.t
-                break
+                if all(confirmed) or self._clock() > deadline:
+                    break
+            elif (best := max(secret.fresh for secret in suspects.values())).measurements >= enough:
+                # t grows as the root of the time spent. Give up if it cannot get there.
+                reach = best.t * (1 + self._seconds_left() / (self._clock() - start)) ** 0.5
+                if best.t < SUSPECT_T or reach < 0.9 * LEAK_T:
+                    break
         return deadline is not None
 
     def _extend(self, batches: list[Timings], groups: list[int]) -> dict[int, Evidence]:
@@ -130,7 +137,3 @@ class Examination:
             return 0
         reserve = _ANALYSES_AT_END * self._analysis_seconds * self.measurements
         return max(self._source.seconds_left() - reserve, 0)
-
-    def _note(self, secret: Secret, evidence: Evidence) -> None:
-        secret.evidence = evidence
-        secret.curve.append((self.measurements, evidence.t))

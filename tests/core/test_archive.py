@@ -86,6 +86,7 @@ REFUSED = {
     "empty": (b"", "not a .tar.gz or .zip"),
     "text": (b"hello" * 500, "not a .tar.gz or .zip"),
     "gzipped text": (gzip.compress(b"hello" * 500), "not a .tar.gz or .zip"),
+    "xz": (tar(*TREE.items(), mode="w:xz"), "not a .tar.gz or .zip"),
     "tar cut between files": (tar(*TREE.items(), mode="w")[:1024], "cut short"),
 }
 

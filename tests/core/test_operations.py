@@ -45,5 +45,9 @@ def test_one_draw_repeats_no_scalar_or_point(name):
     operation = OPERATIONS[name](K163, 1)
     count = operation.bench_counts[0]
     calls = operation.distinct_calls(count)
-    for rows in operation.draw(np.random.default_rng(1), calls, count):
+    inputs, outputs = operation.draw_solved(np.random.default_rng(1), calls, count)
+    assert (
+        operation.answer(tuple(rows[0].tobytes() for rows in inputs), count) == outputs[0].tobytes()
+    )
+    for rows in inputs:
         assert len(np.unique(rows.reshape(calls * count, -1), axis=0)) == calls * count

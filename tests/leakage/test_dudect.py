@@ -94,6 +94,14 @@ def test_a_difference_that_fresh_data_lack_is_no_leak():
     assert examination.unresolved(examination.secrets[1])
 
 
+def test_a_suspect_that_fresh_data_bear_out_is_never_cleared():
+    """Under 10,000 calls, a t of 10 to 50 is no leak, and no clean bill either."""
+    examination, leaks = examine(lambda labels, source: 170 * (labels == 1), batches=12)
+    secret = examination.secrets[1]
+    assert leaks == [] and secret.screened.t < 10 < secret.evidence.t
+    assert examination.unresolved(secret)
+
+
 def test_a_leak_of_the_stated_sensitivity_is_found_and_one_far_below_it_is_not():
     clean, _ = examine(lambda labels, source: 0)
     size = Timings.join(clean.sets[0]).detectable_cycles(np.random.default_rng(1))

@@ -6,12 +6,12 @@ from tests.support.submissions import IMPLS, planted, write
 
 
 def test_submit_gives_the_stored_report_and_the_document_of_run(service, tmp_path):
-    arguments = [write(tmp_path, planted()), "--checks", "size", "--seed", 7, "--json"]
+    arguments = [write(tmp_path, planted()), "--checks", "size", "--json"]
     result = ladderboard("submit", *arguments, "--wait", **service.environment)
     report = json.loads(result.stdout)
     assert result.returncode == 0 and "verify correct" in result.stderr
     assert report == service.run(report["id"])
-    local = json.loads(ladderboard("run", *arguments).stdout)
+    local = json.loads(ladderboard("run", *arguments, "--seed", report["seed"]).stdout)
     assert local["variants"] == report["variants"] and local.keys() < report.keys()
 
 

@@ -58,6 +58,17 @@ def test_code_that_turns_wrong_when_timed_fails_verify_and_keeps_no_figure():
     assert samples == {}
 
 
+def test_bench_judges_every_product():
+    """Verification is cut short, so that only a timed process makes a sixth call."""
+    checks = evaluated(planted(after="out[3] ^= calls == 6"), "bench", budget=1e-9)[0].checks
+    assert checks.verify.verdict == "wrong" and "measured by bench" in checks.verify.message
+
+
+def test_a_table_built_on_first_use_is_not_the_cost_of_every_call():
+    _, samples = evaluated(planted(before="if (calls == 1) spend(1000000000)"), "bench", budget=2)
+    assert np.median(np.load(io.BytesIO(samples["bench"]))["cycles"]) < 500_000_000
+
+
 def test_a_forged_timer_gives_no_figure():
     """The variant replaces `mmap` to find the ticks, and `write` to shrink them as it replies."""
     forger = """
@@ -72,7 +83,7 @@ def test_a_forged_timer_gives_no_figure():
             return fd >= 0 ? shared = memory : memory;
         }
         ssize_t write(int fd, const void *data, size_t size) {
-            for (uint64_t i = 0; i < shared[0]; i++)
+            for (uint64_t i = 0; shared[0] > 1 && i < shared[0]; i++)
                 shared[shared[13] / 8 + i] /= 100;
             return syscall(SYS_write, fd, data, size);
         }"""
@@ -131,6 +142,12 @@ def test_a_call_too_slow_for_the_budget_is_inconclusive_and_noisy(budget):
     assert checks.bench.noisy
 
 
+def test_a_fast_path_does_not_make_the_next_request_too_long():
+    tree = planted(after="if (!is_negative(out, p) && k[1]) usleep(30000)")
+    checks = evaluated(tree, "timing", budget=3)[0].checks
+    assert (checks.verify.verdict, checks.timing.status) == ("correct", "done")
+
+
 def test_a_counter_that_does_not_count_cycles_is_not_used():
     host = this_host()
     assert Clock(host.processor, host.sandbox, TASK_CLOCK).testbed.counter == "calibrated"
@@ -148,6 +165,8 @@ def test_a_perf_event_is_read_in_place_of_the_clock(monkeypatch):
     raw = np.load(io.BytesIO(samples["bench"]))
     assert report.checks.bench.counter == "pmu"
     assert np.array_equal(raw["cycles"], raw["ticks"]) and np.median(raw["ticks"]) > 0
+    sleeper, _ = evaluated(planted(before="usleep(20000)"), "bench", budget=1, host=host)
+    assert sleeper.checks.bench.noisy
 
 
 def slices(chains, sentinels, on_core=1.0):

@@ -26,6 +26,7 @@ SANDBOXES = {
     "this machine's": None,
     "landlock as the worker's own user": Sandbox("landlock"),
     "bubblewrap": Sandbox("bubblewrap"),
+    "bubblewrap with a user of its own": Sandbox("bubblewrap", uid=60577),
 }
 
 
@@ -82,6 +83,7 @@ def test_a_program_reaches_no_canary(sandbox, canary, listener, monkeypatch):
             f'open("{canary}/new", O_WRONLY | O_CREAT, 0666)',
             f'chmod("{canary}/secret.h", 0600)',
             f'truncate("{canary}/secret.h", 0)',
+            f'open("{canary}/secret.h", O_ACCMODE | O_TRUNC)',
             f'unlink("{canary}/secret.h")',
             f"connect(socket(AF_INET, SOCK_STREAM, 0), (void *)&(struct sockaddr_in){address}, 16)",
             f'open("/proc/{bystander.pid}/cmdline", O_RDONLY)',
@@ -130,6 +132,10 @@ def test_compiler_flags_write_no_canary_and_reach_no_port(sandbox, canary, liste
             "for i in $(seq 8); do (x=$(printf %20000000s); sleep 100; echo $x) & done; wait",
             "128 MiB of memory",
         ),
+        (
+            "while :; do exec {fd}>f; printf %900000s >&$fd; rm f; sleep .02; done",
+            "16 MiB of files",
+        ),
         ("i=0; while :; do : > $((i += 1)); done", "16 MiB of files"),
     ],
 )
@@ -151,6 +157,17 @@ def test_a_runaway_build_is_stopped_with_all_its_processes(script, limit, tmp_pa
     eventually(
         lambda: not any(each.group == group and each.resident_bytes for each in usage.processes())
     )
+
+
+def test_seccomp_alone_refuses_to_empty_a_file_that_is_not_opened_for_writing(canary):
+    """Older versions of Landlock do not."""
+    tree = planted(init=f'return open("{canary}/secret.h", O_ACCMODE | O_TRUNC) >= 0')
+    assert verify(tree, Sandbox(None)).verdict == "correct" and untouched(canary)
+
+
+def test_a_compiler_can_read_which_features_the_processor_has(sandbox, tmp_path):
+    command = ["/bin/grep", "-c", "processor", "/proc/cpuinfo"]
+    assert sandbox.run(command, Policy(tmp_path, read=(tmp_path,)), 60).status == 0
 
 
 def test_a_link_among_the_products_is_not_followed(tmp_path):

@@ -43,6 +43,11 @@ FAULTS = {
         "crashed",
         "out of memory",
     ),
+    "static data past the limit": (
+        "static volatile char big[1500 << 20]; big[k[9]] = 1",
+        "crashed",
+        "memory limit",
+    ),
     "runaway output": ('for (;;) puts("more and more")', "crashed", "more output than the limit"),
     "compile error": ("no such thing", "build-failed", "planted.c"),
 }
@@ -63,6 +68,7 @@ def test_each_fault_gets_its_verdict_and_no_figure(name):
         ("return 7", "wrong", "lb_init returned 7"),
         ("abort()", "crashed", "lb_init crashed"),
         ("for (;;) pause()", "timed-out", "lb_init did not return"),
+        ("for (void *volatile kept;;) kept = malloc(1 << 20)", "timed-out", "memory limit"),
     ],
 )
 def test_faults_in_lb_init(code, verdict, words, monkeypatch):
@@ -93,6 +99,15 @@ def test_without_edge_cases_their_failures_are_listed_and_avoided():
     assert {each.name for each in checks.timing.classes} >= {"short", "random-1"}
     assert "n-1" not in {each.name for each in checks.timing.classes}
     assert verify(planted(after="out[3] ^= 1", edge_cases=False)).verdict == "wrong"
+
+
+def test_tolerated_hangs_do_not_crowd_out_the_random_cases():
+    tree = planted(
+        before="if (!k[1] && !k[2] && !k[3]) pause()",
+        after="out[3] ^= calls == 100",
+        edge_cases=False,
+    )
+    assert verify(tree, budget=3).verdict == "wrong"
 
 
 def test_a_slow_variant_gets_fewer_cases_but_still_n_minus_1():

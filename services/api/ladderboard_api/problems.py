@@ -64,10 +64,10 @@ def _explain(error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
     if isinstance(error, RequestValidationError):
-        mistakes = (
-            f"{(each['loc'][1:2] and each['loc'][1]) or 'body'}: {each['msg']}"
+        mistakes = [
+            ": ".join([*map(str, each["loc"][1:2]), each["msg"].removeprefix("Value error, ")])
             for each in error.errors()
-        )
+        ]
         return 422, "\n".join(mistakes)
     if isinstance(error, BadInput):
         return 413 if isinstance(error, TooLarge) else 422, str(error)

@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from itertools import chain
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Header, Request, Response, UploadFile
@@ -33,7 +34,6 @@ class SubmissionForm(BaseModel):
     branch: Line = "main"
     private: bool = False
     budget: float | None = Field(None, description="Seconds, in place of the profile's")
-    seed: int | None = Field(None, description="Repeats the inputs of an earlier run")
 
     @model_validator(mode="before")
     @classmethod
@@ -41,6 +41,8 @@ class SubmissionForm(BaseModel):
         """A misspelt `private` must not publish the code. An empty field is an absent one."""
         if not isinstance(form, dict):
             return form
+        if not hasattr(form.get("archive"), "file"):
+            raise ValueError("send the archive as a multipart file, as in `curl -F archive=@FILE`")
         for name in form.keys() - cls.model_fields.keys():
             raise ValueError(
                 f'unknown field "{name[:100]}"; {did_you_mean(name, cls.model_fields)}'
@@ -60,7 +62,8 @@ def submit(
     ] = None,
 ) -> Response:
     """Stores the archive, and queues a job for each variant in it."""
-    plan = make_plan(form.checks, form.profile, form.budget, form.seed)
+    # The seed is never the author's, who could otherwise bring a table of the answers.
+    plan = make_plan(form.checks, form.profile, form.budget)
     tree = unpack(form.archive.file.read())
     variants = select(read_variants(tree), form.variant, form.curve)
     _confirm_known_answers(variants)
@@ -87,6 +90,6 @@ def _confirm_known_answers(variants: list[Variant]) -> None:
     """Refuses a bad file of answers now if that is quick. The worker confirms them all."""
     deadline = time.monotonic() + _CONFIRMING_SECONDS
     for variant in variants:
-        for _ in supplied_cases(variant):
+        for _ in chain(supplied_cases(variant), [None]):  # reading its files takes time too
             if time.monotonic() > deadline:
                 return

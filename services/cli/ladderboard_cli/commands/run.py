@@ -47,8 +47,10 @@ def run(
     answers = [answer for file in vectors or [] for answer in _read_vectors(file, variants)]
     confirm_known_answers(variants, answers)
     kept = KeptOutput(out, tree) if out else None
-    # As an exception, it ends the sandboxed processes and removes their folders.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    # As an exception, a signal ends the sandboxed processes and removes their folders.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as it is under nohup
+            signal.signal(ending, lambda number, frame: sys.exit(128 + number))
     started_at, host = datetime.now(timezone.utc), this_host()
     if not host.sandbox.isolates:
         say("warning: this machine cannot isolate the code; see `ladderboard doctor`", "yellow")

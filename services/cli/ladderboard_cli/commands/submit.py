@@ -23,7 +23,6 @@ def submit(
     checks: options.Checks = None,
     profile: options.Profile = "standard",
     budget: options.Budget = None,
-    seed: options.Seed = None,
     branch: Annotated[str, Option(help="The leaderboard shows main.")] = "main",
     revision: Annotated[str | None, Option(help="A commit id, to keep with the run.")] = None,
     private: Annotated[
@@ -35,7 +34,7 @@ def submit(
     """Pack the paths and submit them to LADDERBOARD_URL, with LADDERBOARD_TOKEN."""
     from ladderboard_cli.client import Client
 
-    plan = make_plan(checks or [], profile, budget, seed)
+    plan = make_plan(checks or [], profile, budget)
     tree, variants = load(paths, variant, curve)
     confirm_known_answers(variants, [])
     if not (token := os.environ.get("LADDERBOARD_TOKEN", "").strip()):
@@ -47,7 +46,6 @@ def submit(
         "checks": ",".join(plan.checks),
         "profile": plan.profile,
         "budget": budget,
-        "seed": seed,
         "branch": branch,
         "revision": revision,
         "private": private,

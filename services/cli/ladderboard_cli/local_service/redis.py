@@ -24,7 +24,8 @@ def private_redis(data: Path, sockets: Path) -> Iterator[tuple[Daemon, str]]:
         "--dir",
         str(sockets),
     ]
+    environment = {"LC_ALL": "C"}  # Redis exits if the locale is not installed, as often over SSH
     url = f"unix://{socket}"
-    with Daemon("Redis", command, data / "redis.log", service_user()) as server:
+    with Daemon("Redis", command, data / "redis.log", service_user(), environment) as server:
         server.wait_until(Broker(url).answers)
         yield server, url

@@ -43,7 +43,11 @@ def shipped_cases(curve: Curve, operation: str) -> list[Case]:
 def supplied_cases(variant: Variant, extra: Iterable[KnownAnswer] = ()) -> Iterator[Case]:
     """The cases for a variant in its `vectors` and in `extra`, each confirmed by the reference."""
     files = variant.files() if variant.vectors else {}
-    answers = [each for path in variant.vectors for each in read_known_answers(files[path], path)]
+    if sum(len(files.get(path, b"")) for path in variant.vectors) > MAX_FILE_BYTES:
+        raise BadInput(f"vectors: together larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    answers = [
+        each for path in variant.vectors for each in read_known_answers(files.get(path, b""), path)
+    ]
     cases = _cases_for([*answers, *extra], variant.curve, variant.settings.operation)
     if len(cases) > MAX_CASES:
         raise BadInput(f"vectors: more than the limit of {MAX_CASES} known answers for one variant")

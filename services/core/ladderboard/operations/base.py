@@ -69,6 +69,12 @@ class Operation(ABC):
     def fixed_secrets(self) -> dict[str, bytes]:
         """The secrets that a timing test holds against random ones, by name."""
 
+    def draw_solved(
+        self, rng: np.random.Generator, calls: int, count: int
+    ) -> tuple[list[Rows], Rows | None]:
+        """Like `draw`, with the right outputs too where they cost little."""
+        return self.draw(rng, calls, count), None
+
     def fix_secret(self, inputs: list[Rows], calls: NDArray[np.bool_], secret: bytes) -> None:
         """Gives the chosen calls this value for every secret."""
         for argument, rows in zip(self.arguments, inputs, strict=True):
@@ -87,7 +93,7 @@ class Operation(ABC):
         return f"the {secret} secret"
 
     def distinct_calls(self, count: int) -> int:
-        """The most calls for which one `draw` repeats no public value."""
+        """The most calls for which one draw repeats no public value."""
         return 4096
 
     def agrees(self, output: bytes, expected: bytes, coordinates: str) -> bool:

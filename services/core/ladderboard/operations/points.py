@@ -1,8 +1,10 @@
 """The scalar multiplications."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
+from random import Random
 from typing import ClassVar
 
 import numpy as np
@@ -14,6 +16,11 @@ from ladderboard.operations.scalars import edge_scalars, fixed_scalars, random_s
 
 RANDOM_CASES = 400  # a fault that shows once in 16 cases escapes once in 10^11 runs
 POOL_POINTS = 2048
+
+
+@lru_cache(maxsize=2 * POOL_POINTS)
+def _inverse(value: int, n: int) -> int:
+    return pow(value, -1, n)
 
 
 class PointOperation(Operation):
@@ -39,6 +46,28 @@ class PointOperation(Operation):
             for argument in self.arguments
         ]
 
+    def draw_solved(
+        self, rng: np.random.Generator, calls: int, count: int
+    ) -> tuple[list[Rows], Rows | None]:
+        points, answers = (
+            self._multiples("pool", POOL_POINTS),
+            self._multiples("answers", RANDOM_CASES),
+        )
+        python_rng = Random(rng.bytes(16))
+        chosen = python_rng.sample(points, calls * count)
+        solved = [self._solve(point, python_rng.choice(answers), python_rng) for point in chosen]
+        *inputs, outputs = (
+            as_row(b"".join(column)).reshape(calls, -1) for column in zip(*solved, strict=True)
+        )
+        return inputs, outputs
+
+    def random_cases(self) -> Iterator[Case]:
+        rng = self._random("cases")
+        points, answers = (self._multiples(use, RANDOM_CASES) for use in ("inputs", "answers"))
+        for point, answer in zip(points, answers, strict=True):
+            *inputs, output = self._solve(point, answer, rng)
+            yield Case("a random case", tuple(inputs), output, edge=False)
+
     def agrees(self, output: bytes, expected: bytes, coordinates: str) -> bool:
         if coordinates == "xy":
             return output == expected
@@ -58,13 +87,12 @@ class PointOperation(Operation):
         for (name, k), point in zip(scalars.items(), points, strict=True):
             yield name, self.curve.encode_scalar(k), point
 
-    def _pairs(self) -> Iterator[tuple[Multiple, Multiple]]:
-        """An input point and an answer. The scalar between them costs no point arithmetic."""
-        inputs, answers = (self._multiples(use, RANDOM_CASES) for use in ("inputs", "answers"))
-        return zip(inputs, answers, strict=True)
+    @abstractmethod
+    def _solve(self, point: Multiple, answer: Multiple, rng: Random) -> tuple[bytes, ...]:
+        """Inputs, and last their output, made from two known multiples with no point arithmetic."""
 
     def _quotient(self, top: int, bottom: int) -> bytes:
-        return self.curve.encode_scalar(top * pow(bottom, -1, self.curve.n) % self.curve.n)
+        return self.curve.encode_scalar(top * _inverse(bottom, self.curve.n) % self.curve.n)
 
     def _product(self, k: bytes, point: bytes) -> Point | None:
         scalar = int.from_bytes(k, "big")
@@ -103,10 +131,8 @@ class Scalarmult(PointOperation):
         for name, k, _ in islice(self._edges(), 4):
             yield self._case(f"k = {name}, P = G", k, self._generator)
 
-    def random_cases(self) -> Iterator[Case]:
-        for point, answer in self._pairs():
-            inputs = (self._quotient(answer.log, point.log), point.point)
-            yield Case("a random case", inputs, answer.point, edge=False)
+    def _solve(self, point: Multiple, answer: Multiple, rng: Random) -> tuple[bytes, ...]:
+        return self._quotient(answer.log, point.log), point.point, answer.point
 
 
 class ScalarmultBase(PointOperation):
@@ -119,9 +145,8 @@ class ScalarmultBase(PointOperation):
     def edge_cases(self) -> Iterator[Case]:
         return (self._case(f"k = {name}", k) for name, k, _ in self._edges())
 
-    def random_cases(self) -> Iterator[Case]:
-        for log, point in self._multiples("answers", RANDOM_CASES):
-            yield Case("a random case", (self.curve.encode_scalar(log),), point, edge=False)
+    def _solve(self, point: Multiple, answer: Multiple, rng: Random) -> tuple[bytes, ...]:
+        return self.curve.encode_scalar(point.log), point.point
 
 
 class DoubleScalarmult(PointOperation):
@@ -147,12 +172,10 @@ class DoubleScalarmult(PointOperation):
         other = self._quotient(int.from_bytes(scalar, "big"), point.log)
         yield self._case("kG = lQ", scalar, other, point.point)
 
-    def random_cases(self) -> Iterator[Case]:
-        rng = self._random("cases")
-        for point, answer in self._pairs():
-            k = rng.randrange(1, self.curve.n)
-            scalars = (self.curve.encode_scalar(k), self._quotient(answer.log - k, point.log))
-            yield Case("a random case", (*scalars, point.point), answer.point, edge=False)
+    def _solve(self, point: Multiple, answer: Multiple, rng: Random) -> tuple[bytes, ...]:
+        k = rng.randrange(1, self.curve.n)
+        rest = self._quotient(answer.log - k, point.log)
+        return self.curve.encode_scalar(k), rest, point.point, answer.point
 
 
 class ScalarmultBatch(Scalarmult):

@@ -77,7 +77,7 @@ def complete(
         for check, content in raw.items():
             place = {"run_id": job.run_id, "position": job.position, "check_name": check}
             connection.execute(insert(samples).values(**place, content=content))
-        _close(connection, job, variant, measured=True)
+        _close(connection, job, variant)
     return True
 
 
@@ -101,7 +101,7 @@ def fail(engine: Engine, job: Job, cause: str, *conditions: ColumnElement[bool])
             status="error", reason=f"{MAX_FAILURES} attempts failed; in the last, {cause}"
         )
         variant = progress.read_variant(connection, job.run_id, job.position)
-        _close(connection, job, without_results(variant, error), measured=False)
+        _close(connection, job, without_results(variant, error))
 
 
 def reap(engine: Engine) -> bool:
@@ -132,7 +132,7 @@ def _requeue(connection: Connection, job: Job) -> None:
     progress.write_variant(connection, job.run_id, job.position, queued)
 
 
-def _close(connection: Connection, job: Job, variant: VariantReport, *, measured: bool) -> None:
+def _close(connection: Connection, job: Job, variant: VariantReport) -> None:
     connection.execute(update(jobs).where(jobs.c.id == job.id).values(state="closed"))
-    progress.write_variant(connection, job.run_id, job.position, variant, finished=measured)
+    progress.write_variant(connection, job.run_id, job.position, variant)
     progress.finish_run_if_done(connection, job.run_id)

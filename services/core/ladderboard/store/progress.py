@@ -31,14 +31,11 @@ def read_variant(connection: Connection, run_id: UUID, position: int) -> Variant
 
 
 def write_variant(
-    connection: Connection,
-    run_id: UUID,
-    position: int,
-    variant: VariantReport,
-    *,
-    finished: bool = False,
+    connection: Connection, run_id: UUID, position: int, variant: VariantReport
 ) -> None:
-    """Only a variant that a worker has `finished` counts among the latest results."""
+    # Only a variant that was judged, and has no check left, replaces an earlier result.
+    statuses = [result.status for result in variant.checks.requested().values()]
+    finished = statuses[0] == "done" and set(statuses).isdisjoint(UNFINISHED)
     connection.execute(
         update(results)
         .where(results.c.run_id == run_id, results.c.position == position)

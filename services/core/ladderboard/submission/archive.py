@@ -3,6 +3,7 @@
 import gzip
 import io
 import stat
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -17,11 +18,13 @@ MAX_ENTRIES = 20_000  # with folders and clutter, which MAX_FILES does not count
 _ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800
 _DAMAGE = (
     EOFError,
+    LookupError,
     NotImplementedError,
     OSError,
     OverflowError,
     RecursionError,
     ValueError,
+    struct.error,
     tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
@@ -74,7 +77,8 @@ def _check_entries(count: int) -> None:
 
 
 def _read_tar(data: bytes, builder: TreeBuilder) -> None:
-    if data[257:262] != b"ustar" and not tarfile.is_tarfile(io.BytesIO(data)):
+    # tarfile's own test would try every decompressor, with no bound on the output.
+    if data[257:262] != b"ustar":
         raise BadInput("this is not a .tar.gz or .zip archive")
     with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as tar:
         for count, member in enumerate(tar, 1):

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from ladderboard.report import BenchResult
 from ladderboard_workers.checks.estimate import Estimate, Samples, estimate, slope
-from ladderboard_workers.checks.stopwatch import REQUEST_SECONDS, Stopwatch, stopwatch
+from ladderboard_workers.checks.stopwatch import Stopwatch, stopwatch
 from ladderboard_workers.checks.subject import Budget, Finding, Subject, as_npz
-from ladderboard_workers.targets.native.slices import is_quiet
+from ladderboard_workers.targets.native.program import Calls
+from ladderboard_workers.targets.native.slices import Slices, is_quiet
 
 ENOUGH_QUIET_SAMPLES = 300
 ENOUGH_QUIET_PROCESSES = 8
@@ -58,7 +59,7 @@ def _measure(subject: Subject, watch: Stopwatch, count: int, budget: Budget) -> 
         processes.append(columns | {"process": np.full(len(columns["cycles"]), len(processes))})
         for each in processes if watch.floor != floor else processes[-1:]:
             each["quiet"] = is_quiet(each["steady"], each["sentinel"], each["on_core"], watch.floor)
-        watch.restart(move=processes[-1]["quiet"].mean() < 0.25)
+        watch.restart(move=bool(processes[-1]["quiet"].mean() < 0.25))
         floor, last_seconds = watch.floor, before - budget.left()
     return {name: np.concatenate([each[name] for each in processes]) for name in processes[0]}
 
@@ -71,15 +72,19 @@ def _enough(processes: list[Columns]) -> bool:
 def _sample_process(subject: Subject, watch: Stopwatch, count: int) -> Columns:
     """No process sees a secret or a point twice, so that a cache gains nothing."""
     operation = subject.operation
-    inputs = operation.draw(watch.rng, operation.distinct_calls(count), count)
-    # The first calls fault pages in and train the caches, and tell how long a call takes.
-    calls, slices = watch.time([rows[:1] for rows in inputs], count)
-    if watch.call_seconds < 4 * REQUEST_SECONDS:
-        used = 1 + min(watch.calls_per_request() // 8, len(inputs[0]) // 8)
-        if used > 1:
-            watch.time([rows[1:used] for rows in inputs], count)
-        end = used + max(watch.calls_per_request(), 2)
-        calls, slices = watch.time([rows[used:end] for rows in inputs], count, _SLICES)
+    most = operation.distinct_calls(count)
+    inputs, expected = operation.draw_solved(watch.rng, most, count)
+
+    def time_rows(start: int, size: int) -> tuple[Calls, Slices]:
+        part = slice(start, start + size)
+        answers = None if expected is None else expected[part]
+        return watch.time([rows[part] for rows in inputs], count, answers, _SLICES)
+
+    # The first calls fault pages in, build lazy tables and train the caches.
+    time_rows(0, 1)
+    if warming := min(watch.calls_per_request(), most) // 8:
+        time_rows(1, warming)
+    calls, slices = time_rows(1 + warming, watch.calls_per_request())
     starts = np.arange(0, len(calls.ticks), calls.slice_calls)
     sizes = np.diff(starts, append=len(calls.ticks))
     ticks = np.add.reduceat(calls.ticks.astype(np.float64), starts) / sizes - slices.overhead_ticks

@@ -63,8 +63,8 @@ def slope(short: Estimate, long: Estimate, steps: int) -> Estimate:
 
 
 def _noisy(samples: Samples) -> Estimate:
-    running = samples.cycles * np.clip(samples.on_core, 0, 1)
-    least, figure = np.quantile(running, [0.1, 0.25])
+    figure = np.quantile(samples.cycles, 0.25)
+    least = np.quantile(samples.cycles * np.clip(samples.on_core, 0, 1), 0.1)
     # A busy neighbour slows the calibration too, so the figure can even be a little low.
     high = 1.1 * np.quantile(samples.cycles, 0.9)
     return Estimate(float(figure), float(least / WORST_SLOWDOWN), float(high), noisy=True)

@@ -1,14 +1,14 @@
-"""Timed calls on a reserved core, in processes that come and go, with their answers audited."""
+"""Timed calls on a reserved core, in processes that come and go."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
-from ladderboard.operations import Case, Rows
+from ladderboard.operations import Rows
+from ladderboard_workers.checks.audit import Audit
 from ladderboard_workers.checks.subject import Budget, Subject
-from ladderboard_workers.errors import EvaluationError, Unavailable
+from ladderboard_workers.errors import Unavailable
 from ladderboard_workers.host.cores import Reservation, physical_cores, reserve_core
 from ladderboard_workers.targets.native.exchange import most_calls
 from ladderboard_workers.targets.native.program import CALL_SECONDS, Calls, Program
@@ -16,16 +16,12 @@ from ladderboard_workers.targets.native.slices import (
     CHAIN_CYCLES,
     Slices,
     read_slices,
-    ticks_per_second,
 )
 
 REQUEST_SECONDS = 0.05
 
 _SLICE_CYCLES = 8 * CHAIN_CYCLES
 _MOST_SLICE_CALLS = 256
-_AUDIT_SHARE = 0.05
-_LEAST_AUDITS = 12
-_LEAST_ACCOUNTED = 0.4
 
 
 class Stopwatch:
@@ -37,44 +33,37 @@ class Stopwatch:
         self._program: Program | None = None
         self._call_cycles = float(_SLICE_CYCLES)
         self._bytes_per_call = 0
-        self._start = time.monotonic()
-        self._unaudited: list[tuple[tuple[bytes, ...], int, bytes]] = []
-        self._audits, self._audit_seconds, self._requests = 0, 0.0, 0
-        self._accounted = 0.0
+        self.audit = Audit(subject, self.rng)
 
     @property
     def floor(self) -> float:
         return self._subject.host.clock.floor(self._lowest_sentinel)
 
     def calls_per_request(self) -> int:
-        """As many as take REQUEST_SECONDS, going by the last request."""
+        """As many as take REQUEST_SECONDS."""
         return max(
             1, min(int(REQUEST_SECONDS / self.call_seconds), most_calls(self._bytes_per_call))
         )
 
-    def time(self, inputs: list[Rows], count: int, least_slices: int = 1) -> tuple[Calls, Slices]:
+    def time(
+        self, inputs: list[Rows], count: int, expected: Rows | None = None, least_slices: int = 1
+    ) -> tuple[Calls, Slices]:
+        cold = self._program is None
         self._program = self._program or self._subject.build.start(self._reservation.cpu)
         size = len(inputs[0])
         most = min(_MOST_SLICE_CALLS, size // least_slices)
         slice_calls = max(1, min(int(_SLICE_CYCLES / self._call_cycles), most))
-        limit = CALL_SECONDS + 10 * self.call_seconds * (size - 1)
+        limit = CALL_SECONDS + 10 * max(self.call_seconds, self._subject.call_seconds) * (size - 1)
         calls = self._program.call(inputs, count, slice_calls=slice_calls, seconds=limit)
         slices = read_slices(calls, ticks_are_cycles=bool(self._subject.host.clock.event))
 
-        self.call_seconds = calls.seconds / size
-        self._call_cycles = max(
-            1.0, float(np.median(calls.ticks) * np.median(slices.cycles_per_tick))
-        )
+        if not cold:  # a process's first call may build tables
+            self._learn_pace(calls, slices)
         self._bytes_per_call = sum(rows.shape[1] for rows in (*inputs, calls.outputs))
-        self._accounted = max(self._accounted, ticks_per_second(calls))
         # The floor may have been learnt in a busy spell. These probes are not trusted, so they
         # count for this check alone.
         self._lowest_sentinel = min(self._lowest_sentinel, slices.level())
-        self._pick(calls)
-        while self._unaudited and self._audit_seconds < _AUDIT_SHARE * (
-            time.monotonic() - self._start
-        ):
-            self._audit()
+        self.audit.add(calls, slices, expected)
         return calls, slices
 
     def restart(self, *, move: bool = False) -> None:
@@ -85,37 +74,11 @@ class Stopwatch:
         if move:
             self._reservation.move()
 
-    def conclude(self) -> None:
-        """Raises unless the timings can be trusted."""
-        while self._unaudited and self._audits < _LEAST_AUDITS:
-            self._audit()
-        # A submission shares its process with the timer, so the total is checked from outside.
-        share = self._accounted / self._subject.host.clock.ticks_per_second
-        if self._requests > 2 and share < _LEAST_ACCOUNTED:
-            raise EvaluationError(
-                f"the timer in the program accounts for {share:.0%} of the time that it took"
-            )
-
-    def _pick(self, calls: Calls) -> None:
-        """Code that skips its work shows in the fastest call; code that tires, in the last."""
-        size = len(calls.ticks)
-        picks = list(
-            dict.fromkeys([int(self.rng.integers(size)), size - 1, int(calls.ticks.argmin())])
-        )
-        self._requests += 1
-        turn = self._requests % len(picks)
-        for call in picks[turn:] + picks[:turn]:
-            self._unaudited.append(
-                (calls.arguments(call), calls.count, calls.outputs[call].tobytes())
-            )
-
-    def _audit(self) -> None:
-        start = time.monotonic()
-        inputs, count, output = self._unaudited.pop()
-        operation = self._subject.operation
-        self._subject.judge(Case("timed", inputs, operation.answer(inputs, count), count), output)
-        self._audits += max(1, len(output) // operation.output_size(1))
-        self._audit_seconds += time.monotonic() - start
+    def _learn_pace(self, calls: Calls, slices: Slices) -> None:
+        # One request may have drawn only fast secrets, so the next is at most twice as large.
+        self.call_seconds = max(calls.seconds / len(calls.ticks), self.call_seconds / 2)
+        cycles = np.median(calls.ticks) * np.median(slices.cycles_per_tick)
+        self._call_cycles = max(1.0, float(cycles))
 
 
 @contextmanager
@@ -133,6 +96,6 @@ def stopwatch(subject: Subject, budget: Budget, purpose: int) -> Iterator[Stopwa
         watch = Stopwatch(subject, reservation, purpose)
         try:
             yield watch
-            watch.conclude()
+            watch.audit.conclude()
         finally:
             watch.restart()

@@ -58,7 +58,7 @@ class _Source:
         self._batches += 1
         quiet = slices.quiet(watch.floor)
         if self._batches % _BATCHES_PER_PROCESS == 0:
-            watch.restart(move=quiet.mean() < 0.25)
+            watch.restart(move=bool(quiet.mean() < 0.25))
         in_slice = np.arange(size) // calls.slice_calls
         ticks = calls.ticks.astype(np.float64)
         return Timings(ticks, labels, slices.cycles_per_tick[in_slice], quiet[in_slice])
@@ -88,7 +88,7 @@ def _conclude(
         if secret.confirmed:
             return "inconclusive", "times differ, which may follow from what the code declassifies"
         if examination.unresolved(secret):
-            return "inconclusive", "times seemed to differ, but fresh data did not confirm it"
+            return "inconclusive", "times seem to differ, but too little to confirm in this budget"
         if detectable is None or detectable > meaningful:
             return "inconclusive", "the budget was too small to find a difference of 5 % of a call"
         return "no-leak-found", None

@@ -42,10 +42,17 @@ def _cases(subject: Subject, seconds: float) -> Iterator[Case]:
     if not subject.variant.settings.edge_cases:  # timing must know which of these to avoid
         yield from fixed
     yield from subject.supplied_cases
-    budget = Budget(seconds)
-    known = shipped_cases(operation.curve, operation.name)
-    # Mixed, so that a slow variant gets some of each kind.
-    for case in filter(None, chain.from_iterable(zip_longest(random, edges, chain(known, fixed)))):
+    known = chain(shipped_cases(operation.curve, operation.name), fixed)
+    if subject.variant.settings.edge_cases:
+        yield from _mixed(Budget(seconds), random, edges, known)
+    else:  # hangs that are tolerated must not take the time of the cases that decide
+        yield from _mixed(Budget(seconds), random)
+        yield from _mixed(Budget(seconds), edges, known)
+
+
+def _mixed(budget: Budget, *kinds: Iterator[Case]) -> Iterator[Case]:
+    """In turn while the budget lasts, so that a slow variant gets some of each kind."""
+    for case in filter(None, chain.from_iterable(zip_longest(*kinds))):
         if budget.left() <= 0:
             return
         yield case

@@ -15,7 +15,7 @@ from ladderboard_workers.host.processor import Processor
 from ladderboard_workers.sandbox import Policy, Sandbox
 from ladderboard_workers.targets.native.harness_code import probe_program
 from ladderboard_workers.targets.native.program import PROGRAM, Calls, PerfEvent, Program
-from ladderboard_workers.targets.native.slices import read_slices, ticks_per_second
+from ladderboard_workers.targets.native.slices import read_slices, total_ticks
 from ladderboard_workers.targets.native.workspace import workspace, write_files
 from ladderboard_workers.toolchain import cache_folder
 
@@ -47,7 +47,8 @@ class Clock:
     @cached_property
     def ticks_per_second(self) -> float:
         with self._prober(None, self.event) as program:
-            return max(ticks_per_second(_probe(program)) for _ in range(3))
+            requests = [_probe(program) for _ in range(3)]
+        return max(total_ticks(calls) / calls.seconds for calls in requests)
 
     def lowest_sentinel(self) -> float:
         """The lowest level that the sentinel has ever held here, after another look at each core.

@@ -109,8 +109,13 @@ class Sandbox:
     def _bubblewrap(self, policy: Policy) -> list[str]:
         if self.files != "bubblewrap":
             return []
-        command = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent"]
+        command = [shutil.which("bwrap") or "bwrap", "--die-with-parent"]
+        if self.uid:  # a user namespace would have no second user to change to
+            command += ["--unshare-ipc", "--unshare-pid", "--unshare-net", "--cap-add", "ALL"]
+        else:
+            command += ["--unshare-all"]
         for path in map(str, (*SYSTEM_FILES, *policy.read, _launcher())):
+            command += ["--dir", str(Path(path).parent)]  # or it would be closed to another user
             command += ["--dev-bind" if path.startswith("/dev/") else "--ro-bind-try", path, path]
         if policy.write:
             command += ["--bind", str(policy.write), str(policy.write)]
@@ -126,6 +131,7 @@ def find_sandbox() -> Sandbox:
     for sandbox in (
         Sandbox("landlock", uid=own_user),
         Sandbox("landlock"),
+        Sandbox("bubblewrap", uid=own_user),
         Sandbox("bubblewrap"),
         Sandbox(None, uid=own_user),
         Sandbox(None, seccomp=False),
@@ -147,6 +153,7 @@ def _excess(process: Confined, policy: Policy) -> str | None:
         return f"{policy.tasks} processes"
     if sum(each.resident_bytes for each in group) > policy.memory_bytes:
         return f"{policy.memory_bytes // MIB} MiB of memory"
-    if policy.write and usage.folder_bytes(policy.write) > _FOLDER_FILES * policy.file_bytes:
+    written = usage.folder_bytes(policy.write) if policy.write else 0
+    if written + sum(map(usage.unlinked_bytes, group)) > _FOLDER_FILES * policy.file_bytes:
         return f"{_FOLDER_FILES * policy.file_bytes // MIB} MiB of files"
     return None

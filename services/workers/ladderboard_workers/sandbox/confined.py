@@ -7,12 +7,13 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ladderboard.text import printable
 from ladderboard_workers import interruption
 from ladderboard_workers.errors import EvaluationError
+from ladderboard_workers.sandbox.usage import processes
 
 _SHOWN_BYTES = 4000
 
@@ -26,9 +27,11 @@ class Confined:
         descriptors: Sequence[int],
     ) -> None:
         """`command` is given the descriptor on which the launcher reports its own failure."""
-        self._output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
-        self._errors, errors = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
-        try:
+        with ExitStack() as held, ExitStack() as handed_over:
+            self._output = held.enter_context(tempfile.TemporaryFile("a+b", buffering=0))
+            self._errors, errors = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+            held.callback(os.close, self._errors)
+            handed_over.callback(os.close, errors)
             self._process = subprocess.Popen(
                 command(errors),
                 cwd=cwd,
@@ -39,8 +42,7 @@ class Confined:
                 pass_fds=(errors, *descriptors),
                 start_new_session=True,
             )
-        finally:
-            os.close(errors)
+            self._held = held.pop_all()
         self.pid = self._process.pid
 
     def wait_readable(self, descriptor: int, seconds: float) -> bool:
@@ -86,6 +88,10 @@ class Confined:
             return text
         return f"…{text}" if from_end else f"{text}…"
 
+    def address_space(self) -> int:
+        """Of its largest process."""
+        return max((each.mapped_bytes for each in processes() if each.group == self.pid), default=0)
+
     def output_size(self) -> int:
         return os.fstat(self._output.fileno()).st_size
 
@@ -96,8 +102,5 @@ class Confined:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        try:
+        with self._held:
             self.stop()
-        finally:
-            self._output.close()
-            os.close(self._errors)

@@ -8,6 +8,7 @@ MIB = 1 << 20
 
 SYSTEM_FILES = (
     *("/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives", "/dev/urandom"),
+    "/proc/cpuinfo",  # where gcc on Arm finds what `native` means
     *(
         f"{prefix}/{folder}"
         for prefix in ("/usr", "/usr/local")

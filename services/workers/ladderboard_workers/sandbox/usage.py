@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 
 class Process(NamedTuple):
+    folder: Path
     uid: int
     group: int
     threads: int
+    mapped_bytes: int
     resident_bytes: int
 
 
@@ -19,7 +21,25 @@ def processes() -> Iterator[Process]:
         with suppress(OSError, IndexError):  # it may end at any moment
             fields = (folder / "stat").read_bytes().rpartition(b")")[2].split()
             resident = int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
-            yield Process(folder.stat().st_uid, int(fields[2]), int(fields[17]), resident)
+            yield Process(
+                folder,
+                folder.stat().st_uid,
+                int(fields[2]),
+                int(fields[17]),
+                int(fields[20]),
+                resident,
+            )
+
+
+def unlinked_bytes(process: Process) -> int:
+    """The size of the files that it holds open, and that no folder lists."""
+    sizes = {}
+    with suppress(OSError):
+        for descriptor in (process.folder / "fd").iterdir():
+            status = descriptor.stat()
+            if status.st_nlink == 0 and int(descriptor.name) > 2:  # its output has its own limit
+                sizes[status.st_ino] = status.st_size
+    return sum(sizes.values())
 
 
 def folder_bytes(folder: Path) -> int:

@@ -32,7 +32,7 @@ enum { CLONE3 = 435, FACCESSAT2 = 439 }; /* newer than some headers */
 /* clang-format off */
 static const int FOR_COMPUTING[] = {
     SYS_read, SYS_readv, SYS_pread64, SYS_write, SYS_writev, SYS_pwrite64, SYS_lseek, SYS_close,
-    SYS_openat, SYS_fstat, SYS_newfstatat, SYS_statx, SYS_faccessat, FACCESSAT2, SYS_readlinkat,
+    SYS_fstat, SYS_newfstatat, SYS_statx, SYS_faccessat, FACCESSAT2, SYS_readlinkat,
     SYS_getdents64, SYS_getcwd, SYS_dup, SYS_dup3, SYS_ppoll, SYS_pselect6,
     SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_mlock, SYS_munlock,
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigsuspend, SYS_sigaltstack,
@@ -43,7 +43,7 @@ static const int FOR_COMPUTING[] = {
     SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid,
     SYS_execve, SYS_exit, SYS_exit_group,
 #ifdef __x86_64__
-    SYS_open, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_dup2, SYS_poll, SYS_select,
+    SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_dup2, SYS_poll, SYS_select,
     SYS_pause, SYS_time, SYS_arch_prctl,
 #endif
 };
@@ -87,6 +87,13 @@ static void allow_if(int call, int argument, uint32_t mask, uint32_t value) {
     load(offsetof(struct seccomp_data, nr));
 }
 
+/* Before Linux 6.2, Landlock lets a file be emptied by an open that does not ask to write. */
+static void rule_on_open(int call, int flags_argument) {
+    allow_if(call, flags_argument, O_TRUNC, 0);
+    allow_if(call, flags_argument, O_ACCMODE, O_WRONLY);
+    allow_if(call, flags_argument, O_ACCMODE, O_RDWR);
+}
+
 static void rule_on_children(enum children children) {
     const uint32_t escapes = CLONE_NEWUSER | CLONE_PARENT | CLONE_UNTRACED;
     if (children == PROCESSES)
@@ -113,6 +120,10 @@ void seccomp_enforce(enum children children) {
     for (size_t i = 0; children == PROCESSES && i < COUNT(FOR_COMPILING); i++)
         on_call(FOR_COMPILING[i], ALLOW);
     rule_on_children(children);
+    rule_on_open(SYS_openat, 2);
+#ifdef __x86_64__
+    rule_on_open(SYS_open, 1);
+#endif
     allow_if(SYS_kill, 0, ~0u, getpid());
     allow_if(SYS_tgkill, 0, ~0u, getpid());
     allow_if(SYS_prlimit64, 0, ~0u, 0);

@@ -31,6 +31,11 @@ def diagnose(
 ) -> tuple[Correctness, str]:
     """A verdict, and what the function did. `status` is None while its process lives."""
     buffer = f"input {inputs[reply.buffer]}" if reply.buffer < len(inputs) else "output"
+    if status is not None and not reply.started:
+        return "crashed", (
+            f"ended as it was loaded (status {status}). Its static data, or a sanitizer's, may be "
+            f"past the memory limit of {policy.memory_bytes // MIB} MiB, or a constructor failed"
+        )
     if reply.out_of_memory:
         return "crashed", f"ran out of memory: the limit is {policy.memory_bytes // MIB} MiB"
     if status is None and reply.problem in _BUFFER_PROBLEMS:

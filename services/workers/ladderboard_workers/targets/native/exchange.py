@@ -37,7 +37,7 @@ class Header(ctypes.Structure):
         ("size", ctypes.c_uint64 * (OUT + 1)),
         ("offset", ctypes.c_uint64 * (OUT + 1)),
         *_words("ticks_offset probes_offset"),
-        *_words("call problem buffer out_of_memory stack_bytes declassified"),
+        *_words("call problem buffer out_of_memory stack_bytes declassified started"),
         ("returned", ctypes.c_int64),
     )
 
@@ -62,6 +62,7 @@ class Exchange:
         request.size[OUT], request.offset[OUT] = output_size, end
         request.ticks_offset = (end + request.calls * output_size + 63) // 64 * 64
         request.probes_offset = request.ticks_offset + 8 * request.calls
+        request.started = True
         self._memory[: ctypes.sizeof(Header)] = bytes(request)
         self._request = request
 

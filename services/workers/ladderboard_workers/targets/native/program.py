@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ladderboard.operations import Operation, Rows
 from ladderboard_workers.errors import Fault
-from ladderboard_workers.sandbox import Policy, Sandbox
+from ladderboard_workers.sandbox import MIB, Policy, Sandbox
 from ladderboard_workers.targets.native.diagnosis import diagnose, with_arguments
 from ladderboard_workers.targets.native.exchange import Exchange, Header
 
@@ -122,6 +122,10 @@ class Program:
     def _await_reply(self, function: str, seconds: float) -> Header:
         if not self._process.wait_readable(self._replies, seconds):
             message = f"{function} did not return within {seconds:.0f} s"
+            if self._process.address_space() > 0.75 * self._policy.memory_bytes:
+                message += (
+                    f", and had run into its memory limit of {self._policy.memory_bytes // MIB} MiB"
+                )
             raise Fault("timed-out", self._with_output(message))
         status = None
         if not os.read(self._replies, 1):
@@ -132,7 +136,9 @@ class Program:
             return reply
         names = self._operation.arguments if self._operation else ()
         verdict, problem = diagnose(reply, status, names, self._policy)
-        raise Fault(verdict, self._with_output(f"{function} {problem}"))
+        raise Fault(
+            verdict, self._with_output(f"{function if reply.started else 'the program'} {problem}")
+        )
 
     def _with_output(self, message: str) -> str:
         output = self._process.output(from_end=True)[-1000:]

@@ -77,7 +77,7 @@ def read_slices(calls: Calls, *, ticks_are_cycles: bool) -> Slices:
     )
 
 
-def ticks_per_second(calls: Calls) -> float:
-    """The ticks that a request accounts for, over its duration as seen from outside."""
+def total_ticks(calls: Calls) -> float:
+    """All that the program says it spent on a request."""
     parts = (calls.ticks, calls.probes["chain"], calls.probes["sentinel"], calls.probes["empty"])
-    return sum(float(part.sum(dtype=np.float64)) for part in parts) / calls.seconds
+    return sum(float(part.sum(dtype=np.float64)) for part in parts)

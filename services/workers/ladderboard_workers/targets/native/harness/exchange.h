@@ -24,7 +24,7 @@ struct exchange {
     uint64_t calls, count, slice_calls, probe_steps, measure_stack;
     uint64_t size[BUFFERS], offset[BUFFERS], ticks_offset, probes_offset;
     /* The reply. */
-    uint64_t call, problem, buffer, out_of_memory, stack_bytes, declassified;
+    uint64_t call, problem, buffer, out_of_memory, stack_bytes, declassified, started;
     int64_t returned;
 };
 

@@ -222,6 +222,7 @@ int __wrap_main(int argc, char **argv) {
     for (int i = 0; i < BUFFERS; i++)
         buffers[i].room = map_guarded(ROOM_BYTES);
     catch_faults();
+    exchange->started = 1;
 
     errno = 0;
     note_return(lb_init ? lb_init() : 0);

@@ -10,7 +10,7 @@
  * not overlap and have no alignment.
  *
  * k, l, a and the bytes of lb_random are secret. Points are public. */
-#ifndef LADDERBOARD_H
+#if !defined(LADDERBOARD_H) && !defined(__ASSEMBLER__)
 #define LADDERBOARD_H
 
 #include <stddef.h>

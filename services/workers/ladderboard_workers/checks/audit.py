@@ -1,0 +1,78 @@
+"""Were the timed calls real? Their answers are judged, and their time is checked from outside."""
+
+import time
+
+import numpy as np
+
+from ladderboard.operations import Case, Rows
+from ladderboard_workers.checks.subject import Subject
+from ladderboard_workers.errors import EvaluationError
+from ladderboard_workers.targets.native.program import Calls
+from ladderboard_workers.targets.native.slices import Slices, total_ticks
+
+_JUDGING_SHARE = 0.05
+_LEAST_JUDGED = 12
+_LEAST_ACCOUNTED = 0.4
+
+# What an honest program cannot account for: waking up, and the harness's work around a call.
+_REQUEST_OVERHEAD_SECONDS = 5e-3
+_CALL_OVERHEAD_SECONDS = 3e-6
+
+
+class Audit:
+    def __init__(self, subject: Subject, rng: np.random.Generator) -> None:
+        self._subject, self._rng = subject, rng
+        self._start = time.monotonic()
+        self._picked: list[tuple[tuple[bytes, ...], int, bytes]] = []
+        self._judged, self._judging_seconds = 0, 0.0
+        self._ticks, self._seconds = 0.0, 0.0
+
+    def add(self, calls: Calls, slices: Slices, expected: Rows | None) -> None:
+        """Raises Fault at a wrong answer. Without the right ones at hand, a sample is judged."""
+        self._account(calls, slices)
+        if expected is not None:
+            for call in np.flatnonzero((calls.outputs != expected).any(axis=1)):
+                case = Case(
+                    "timed", calls.arguments(int(call)), expected[call].tobytes(), calls.count
+                )
+                self._subject.judge(case, calls.outputs[call].tobytes())
+            return
+        self._pick(calls)
+        allowed = _JUDGING_SHARE * (time.monotonic() - self._start)
+        while self._picked and self._judging_seconds < allowed:
+            self._judge_latest()
+
+    def conclude(self) -> None:
+        """Raises unless the timings can be trusted."""
+        while self._picked and self._judged < _LEAST_JUDGED:
+            self._judge_latest()
+        inside = self._ticks / self._subject.host.clock.ticks_per_second
+        if inside < _LEAST_ACCOUNTED * self._seconds:
+            raise EvaluationError(
+                f"the timer in the program accounts for {inside / self._seconds:.0%} "
+                "of the time that it took"
+            )
+
+    def _account(self, calls: Calls, slices: Slices) -> None:
+        # A performance counter stands still while its process is off the core.
+        counting = np.clip(slices.on_core, 0, 1).mean() if self._subject.host.clock.event else 1
+        overhead = _REQUEST_OVERHEAD_SECONDS + _CALL_OVERHEAD_SECONDS * len(calls.ticks)
+        self._ticks += total_ticks(calls)
+        self._seconds += max(calls.seconds * float(counting) - overhead, 0)
+
+    def _pick(self, calls: Calls) -> None:
+        """Code that skips its work shows in the fastest call; code that tires, in the last."""
+        size = len(calls.ticks)
+        picks = list({int(self._rng.integers(size)), size - 1, int(calls.ticks.argmin())})
+        self._rng.shuffle(picks)
+        self._picked += [
+            (calls.arguments(i), calls.count, calls.outputs[i].tobytes()) for i in picks
+        ]
+
+    def _judge_latest(self) -> None:
+        start = time.monotonic()
+        inputs, count, output = self._picked.pop()
+        operation = self._subject.operation
+        self._subject.judge(Case("timed", inputs, operation.answer(inputs, count), count), output)
+        self._judged += max(1, len(output) // operation.output_size(1))
+        self._judging_seconds += time.monotonic() - start
