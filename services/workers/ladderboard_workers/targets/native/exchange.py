@@ -1,7 +1,6 @@
 """The memory that a worker shares with the harness, as laid out in harness/exchange.h."""
 
 import ctypes
-import fcntl
 import mmap
 import os
 from collections.abc import Sequence
@@ -16,6 +15,8 @@ EXCHANGE_BYTES = 16 << 20
 OUT = 3
 PROBE = np.dtype([(name, "u8") for name in ("chain", "sentinel", "empty", "wall_ns", "cpu_ns")])
 EMPTY_CALLS = 8
+
+_CLOSE_ON_EXEC = 1
 
 
 class Problem(IntEnum):
@@ -46,9 +47,13 @@ class Exchange:
     """The submission can write anywhere in here, so no size or offset is ever read back."""
 
     def __init__(self) -> None:
-        self.descriptor = os.memfd_create("exchange", os.MFD_ALLOW_SEALING | os.MFD_CLOEXEC)
-        os.ftruncate(self.descriptor, EXCHANGE_BYTES)
-        fcntl.fcntl(self.descriptor, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW)
+        # Through libc, since the Pythons of conda and uv are built without os.memfd_create.
+        self.descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(
+            b"exchange", _CLOSE_ON_EXEC
+        )
+        if self.descriptor < 0:
+            raise OSError(ctypes.get_errno(), "memfd_create failed")
+        os.ftruncate(self.descriptor, EXCHANGE_BYTES)  # seccomp keeps the program from shrinking it
         self._memory = mmap.mmap(self.descriptor, EXCHANGE_BYTES)
         self._request = Header()
 
