@@ -18,6 +18,8 @@ SUSPECT_T = 4.5
 MAX_MEASUREMENTS = 4_000_000
 
 _NO_EVIDENCE = Evidence(0.0, "none", 0)
+_NOISE_T = 3.5  # the largest of all the tests is usually below this on clean code
+_SUSPECT_AGAIN = 1.15
 _FIRST_BATCHES = 4
 _GROWTH = 1.5
 _ANALYSES_AT_END = 10  # the last look, the search for the sensitivity, and the caller's own work
@@ -78,12 +80,7 @@ class Examination:
             for group, secret in self.secrets.items():
                 secret.screened = evidence[group]
                 secret.curve.append((self.measurements, secret.screened.t))
-            suspects = {
-                group: secret
-                for group, secret in self.secrets.items()
-                if secret.screened.t > max(SUSPECT_T, 1.5 * secret.suspected_at)
-            }
-            if suspects and self._confirm(suspects):
+            if (suspects := self._suspects()) and self._confirm(suspects):
                 return
 
     def unresolved(self, secret: Secret) -> bool:
@@ -92,6 +89,16 @@ class Examination:
         ended_early = any(each.confirmed for each in self.secrets.values())
         doubted = secret.screened.t > (SUSPECT_T if ended_early else LEAK_T)
         return not secret.confirmed and (doubted or secret.fresh.t > SUSPECT_T)
+
+    def _suspects(self) -> dict[int, Secret]:
+        """The strongest, and any that are plain. A faint leak needs all the calls to itself."""
+        raised = {
+            group: secret
+            for group, secret in self.secrets.items()
+            if secret.screened.t > max(SUSPECT_T, _SUSPECT_AGAIN * secret.suspected_at)
+        }
+        bar = min(LEAK_T, max((secret.screened.t for secret in raised.values()), default=0))
+        return {group: secret for group, secret in raised.items() if secret.screened.t >= bar}
 
     def _confirm(self, suspects: dict[int, Secret]) -> bool:
         self._source.restart()
@@ -112,7 +119,7 @@ class Examination:
             elif (best := max(secret.fresh for secret in suspects.values())).measurements >= enough:
                 # t grows as the root of the time spent. Give up if it cannot get there.
                 reach = best.t * (1 + self._seconds_left() / (self._clock() - start)) ** 0.5
-                if best.t < SUSPECT_T or reach < 0.9 * LEAK_T:
+                if best.t < _NOISE_T or reach < 0.9 * LEAK_T:
                     break
         return deadline is not None
 

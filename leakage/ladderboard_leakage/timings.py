@@ -11,8 +11,9 @@ from ladderboard_leakage.welch import TESTS, Floats, Groups, t_statistics
 
 LEAK_T = 10
 
-_NEIGHBOURS = 32
+_NEIGHBOURS = 16
 _CONFIRMING_SHARE = 0.7
+_MARGIN = 1.2  # at the very threshold, one simulated leak in seven is missed
 
 
 class Evidence(NamedTuple):
@@ -93,7 +94,7 @@ class Timings:
         while high > 1.1 * low:
             middle = (low * high) ** 0.5
             low, high = (low, middle) if found(middle) else (middle, high)
-        return high
+        return _MARGIN * high
 
     def steadiest(self) -> "Timings":
         """The quiet calls if there are enough to describe each group, and otherwise all."""
@@ -108,8 +109,12 @@ class Timings:
     def _views(self) -> Iterator[tuple[str, Floats, Groups]]:
         """No view looks at the groups, so none can make a difference where there is none."""
         yield "all calls", self.ticks, self.groups
-        yield "quiet calls", self.cycles()[self.quiet], self.groups[self.quiet]
-        yield "against neighbours", self._local(), self.groups
+        yield (
+            "quiet calls",
+            _raise_low_tail(self.cycles()[self.quiet], 0.05),
+            self.groups[self.quiet],
+        )
+        yield "against neighbours", _raise_low_tail(self._local(), 0.25), self.groups
 
     def _local(self) -> Floats:
         """Each call's cycles less the median of its block, which cancels drift and slow spells."""
@@ -120,6 +125,11 @@ class Timings:
         centres = np.pad(medians.repeat(_NEIGHBOURS), (0, len(self) - whole), mode="edge")
         scale = np.median(self.cycles_per_tick[::_NEIGHBOURS])
         return np.asarray((self.ticks - centres) * scale, dtype=np.float64)
+
+
+def _raise_low_tail(values: Floats, share: float) -> Floats:
+    """Crops remove only slow noise. A bad calibration, or a busy block, makes fast noise too."""
+    return np.maximum(values, np.quantile(values, share)) if len(values) else values
 
 
 def _middle_mean(values: Floats) -> float:

@@ -204,6 +204,11 @@ def test_the_interval_covers_the_quiet_figure(quiet_share, noisy):
     assert noisy or found.high - found.low < 1000
 
 
+def test_quiet_samples_that_disagree_are_noisy():
+    cycles = np.repeat([100_000.0, 110_000.0] * 3, 50)
+    assert estimate(Samples(cycles, np.ones(300, bool), np.ones(300), np.arange(300) // 50)).noisy
+
+
 def test_the_slope_drops_fixed_costs():
     short, long = Estimate(1100, 1090, 1110, False), Estimate(2100, 2090, 2110, True)
     assert slope(short, long, 100) == (10, 9.8, 10.2, True)

@@ -11,12 +11,13 @@ from ladderboard_workers.checks.estimate import Estimate, Samples, estimate, slo
 from ladderboard_workers.checks.stopwatch import Stopwatch, stopwatch
 from ladderboard_workers.checks.subject import Budget, Finding, Subject, as_npz
 from ladderboard_workers.targets.native.program import Calls
-from ladderboard_workers.targets.native.slices import Slices, is_quiet
+from ladderboard_workers.targets.native.slices import Slices, is_calm, is_quiet
 
 ENOUGH_QUIET_SAMPLES = 300
 ENOUGH_QUIET_PROCESSES = 8
 
 _SLICES = 16
+_CALM_SLICES = 2
 _CLOSING_SECONDS = 0.15
 
 Columns = dict[str, NDArray[Any]]
@@ -58,10 +59,19 @@ def _measure(subject: Subject, watch: Stopwatch, count: int, budget: Budget) -> 
         columns = _sample_process(subject, watch, count)
         processes.append(columns | {"process": np.full(len(columns["cycles"]), len(processes))})
         for each in processes if watch.floor != floor else processes[-1:]:
-            each["quiet"] = is_quiet(each["steady"], each["sentinel"], each["on_core"], watch.floor)
+            each["quiet"] = _in_calm_spell(each, watch.floor)
         watch.restart(move=bool(processes[-1]["quiet"].mean() < 0.25))
         floor, last_seconds = watch.floor, before - budget.left()
     return {name: np.concatenate([each[name] for each in processes]) for name in processes[0]}
+
+
+def _in_calm_spell(columns: Columns, floor: float) -> NDArray[np.bool_]:
+    """A neighbour that comes and goes can fit between two probes, but rarely misses six."""
+    busy = ~is_calm(columns["sentinel"], floor)
+    busy_nearby = np.convolve(busy, np.ones(2 * _CALM_SLICES + 1))[_CALM_SLICES:-_CALM_SLICES] > 0
+    return (
+        is_quiet(columns["steady"], columns["sentinel"], columns["on_core"], floor) & ~busy_nearby
+    )
 
 
 def _enough(processes: list[Columns]) -> bool:

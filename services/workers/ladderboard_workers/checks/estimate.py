@@ -12,6 +12,7 @@ LEAST_QUIET_SAMPLES = 20
 LEAST_QUIET_PROCESSES = 3
 LONG_CALL_CYCLES = 1e7
 CALIBRATION_ERROR = 0.0025
+WIDEST_MARGIN = 0.02
 WORST_SLOWDOWN = 2.5
 """What a busy hyperthread can cost, with a margin: it takes half of the core, and some cache."""
 
@@ -49,6 +50,8 @@ def estimate(samples: Samples) -> Estimate:
     repeats = [np.quantile(np.concatenate([by_process[i] for i in draw]), share) for draw in draws]
     # The root of 2 allows for the other run's error too.
     margin = 2 * 2**0.5 * float(np.std(repeats)) + CALIBRATION_ERROR * abs(figure) + 1
+    if margin > WIDEST_MARGIN * figure + 2:
+        return _noisy(samples)
     return Estimate(figure, figure - margin, figure + margin, noisy=False)
 
 

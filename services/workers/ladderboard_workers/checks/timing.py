@@ -1,5 +1,6 @@
 """Does running time depend on the secret?"""
 
+import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,7 +16,7 @@ MEANINGFUL_CYCLES = 100
 
 _BINS = 80
 _CLOSING_SECONDS = 0.2
-_BATCHES_PER_PROCESS = 40
+_QUIET_STAY_SECONDS, _BUSY_STAY_SECONDS = 2.0, 0.2
 
 
 def timing(subject: Subject, budget: Budget) -> Finding:
@@ -45,6 +46,7 @@ class _Source:
         self._operation, self._watch = subject.operation, watch
         self._secrets, self._budget = secrets, budget
         self._batches = 0
+        self._process_start, self._first_batch_seconds = time.monotonic(), 0.0
 
     def measure(self, groups: Sequence[int]) -> Timings:
         operation, watch = self._operation, self._watch
@@ -57,14 +59,22 @@ class _Source:
         self.declassified |= calls.declassified
         self._batches += 1
         quiet = slices.quiet(watch.floor)
-        if self._batches % _BATCHES_PER_PROCESS == 0:
-            watch.restart(move=bool(quiet.mean() < 0.25))
+        self._move_on_in_time(busy=bool(quiet.mean() < 0.1))
         in_slice = np.arange(size) // calls.slice_calls
         ticks = calls.ticks.astype(np.float64)
         return Timings(ticks, labels, slices.cycles_per_tick[in_slice], quiet[in_slice])
 
-    def restart(self) -> None:
-        self._watch.restart()
+    def restart(self, *, move: bool = False) -> None:
+        self._watch.restart(move=move)
+        self._process_start, self._first_batch_seconds = time.monotonic(), 0.0
+
+    def _move_on_in_time(self, *, busy: bool) -> None:
+        """Quiet calls say the most, so a busy core is left soon, unless starting anew is slow."""
+        age = time.monotonic() - self._process_start
+        self._first_batch_seconds = self._first_batch_seconds or age
+        stay = _BUSY_STAY_SECONDS if busy else _QUIET_STAY_SECONDS
+        if age > max(stay, 4 * self._first_batch_seconds):
+            self.restart(move=busy)
 
     def seconds_left(self) -> float:
         return self._budget.left() - self._watch.call_seconds - _CLOSING_SECONDS

@@ -36,8 +36,9 @@ def unlinked_bytes(process: Process) -> int:
     sizes = {}
     with suppress(OSError):
         for descriptor in (process.folder / "fd").iterdir():
-            status = descriptor.stat()
-            if status.st_nlink == 0 and int(descriptor.name) > 2:  # its output has its own limit
+            # An overlay file system goes on counting a link to such a file.
+            status, unlinked = descriptor.stat(), descriptor.readlink().name.endswith(" (deleted)")
+            if unlinked and int(descriptor.name) > 2:  # its output has a limit of its own
                 sizes[status.st_ino] = status.st_size
     return sum(sizes.values())
 

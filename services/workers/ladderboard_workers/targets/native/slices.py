@@ -49,10 +49,14 @@ class Slices:
         return is_quiet(self.steady, self.sentinel, self.on_core, floor)
 
 
+def is_calm(sentinel: Floats, floor: float) -> NDArray[np.bool_]:
+    return sentinel <= floor * (1 + QUIET_SENTINEL)
+
+
 def is_quiet(
     steady: NDArray[np.bool_], sentinel: Floats, on_core: Floats, floor: float
 ) -> NDArray[np.bool_]:
-    return steady & (sentinel <= floor * (1 + QUIET_SENTINEL)) & (on_core >= ON_CORE)
+    return steady & is_calm(sentinel, floor) & (on_core >= ON_CORE)
 
 
 def read_slices(calls: Calls, *, ticks_are_cycles: bool) -> Slices:
