@@ -15,13 +15,22 @@ endif
 C_FILES = $(shell find services impls tests bench -name '*.[ch]')
 NATIVE := services/workers/ladderboard_workers
 
-.PHONY: run test lint bench format setup setup-dev packages lock
+.PHONY: run test test-compose chaos lint bench format setup setup-dev packages lock
 
 run: setup
 	$(BIN)/ladderboard demo --data $(DATA) --port $(PORT)
 
 test: setup-dev
 	$(BIN)/pytest
+
+test-compose: setup-dev
+	@scripts/install-packages debootstrap
+	@docker compose version >/dev/null 2>&1 || scripts/install-packages docker-compose
+	tests/compose/make-stand-ins
+	$(BIN)/pytest -n 0 tests/compose/test_compose.py
+
+chaos: setup-dev
+	$(BIN)/python -m bench chaos
 
 bench: setup-dev
 	$(BIN)/python -m bench $(FIGURES)

@@ -2,7 +2,7 @@
 
 import sys
 
-from bench import cycles, leaks, service
+from bench import cycles, leaks, queue, service
 from ladderboard_workers.host import this_host
 
 FIGURES = {
@@ -13,6 +13,9 @@ FIGURES = {
     "clean": leaks.clean_code,
     "service": service.latency,
     "starter": service.starter_set,
+    "pick-up": queue.pick_up,
+    "claim": queue.claiming,
+    "chaos": queue.under_faults,
 }
 
 if unknown := set(sys.argv[1:]) - set(FIGURES):

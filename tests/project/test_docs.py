@@ -36,11 +36,12 @@ def test_every_command_option_and_setting():
         x for name in COMMANDS for each in commands[name].params for x in each.opts if x[0] == "-"
     }
     settings = [f"LADDERBOARD_{name.upper()}" for name in ServiceSettings.model_fields]
-    assert missing("command-line.md", [*COMMANDS, *options, *settings]) == []
+    assert missing("command-line.md", [*commands["token"].commands, *COMMANDS, *options]) == []
+    assert missing("deploying.md", settings) == []
 
 
 def test_every_route():
-    paths = create_app(None, None).openapi()["paths"]
+    paths = create_app(None, None, ServiceSettings()).openapi()["paths"]
     assert missing("api.md", [path.removeprefix("/api/v1") for path in paths]) == []
 
 

@@ -9,7 +9,6 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import text
 
-from ladderboard.store import tokens
 from ladderboard.submission.archive import MAX_ARCHIVE_BYTES, pack, unpack
 from tests.core.test_archive import REFUSED, zipped
 from tests.dashboards.browser import browser, page
@@ -47,11 +46,6 @@ def problem(response, status):
     assert (response.status_code, response.json()["status"]) == (status, status), response.text
     assert response.headers["content-type"] == "application/problem+json"
     return response.json()["detail"]
-
-
-def client_of(service, owner):
-    tokens.register(service.engine, token := tokens.new_token(), tokens.Caller(owner, "submit"))
-    return service.client(token)
 
 
 def test_bad_variants_get_their_verdicts_while_the_one_beside_them_finishes(mixed):
@@ -133,9 +127,12 @@ def test_a_person_reads_the_result_in_a_browser(service, mixed, page):
 
 
 def test_a_private_run_is_for_its_owner_and_admins(service):
-    owner, other = client_of(service, "lab-a"), client_of(service, "lab-b")
-    run_id = service.submit(planted(name="hidden"), client=owner, private="true", **SMALL)
+    owner, other = service.client_of("lab-a"), service.client_of("lab-b")
+    run_id = service.submit(
+        planted(name="hidden"), client=owner, private="true", checks="bench", budget="0.3"
+    )
     service.finished(run_id)
+    assert run_id not in service.visitor.get("/metrics").text
     run = f"/api/v1/runs/{run_id}"
     for client, sees in (
         (owner, True),
@@ -143,7 +140,14 @@ def test_a_private_run_is_for_its_owner_and_admins(service):
         (other, False),
         (service.visitor, False),
     ):
-        for path in (run, f"{run}/events", f"{run}/archive", f"/runs/{run_id}"):
+        for path in (
+            run,
+            f"{run}/events",
+            f"{run}/archive",
+            f"{run}/pin",
+            f"{run}/variants/0/samples/bench",
+            f"/runs/{run_id}",
+        ):
             assert client.get(path).status_code == (200 if sees else 404)
         for path in ("/api/v1/runs", "/api/v1/results", "/api/v1/results?format=csv", "/", "/runs"):
             assert (run_id in client.get(path).text) == sees
@@ -190,13 +194,13 @@ def test_retries_with_one_key_make_one_run(idle):
         assert len(set(pool.map(lambda form: idle.submit(form, headers=key), forms))) == 1
     assert "different request" in problem(idle.post(planted(name="other"), headers=key), 422)
     assert counts(idle)[1] == before + 1
-    idle.submit(planted(), headers=key, client=client_of(idle, "lab-a"))
+    idle.submit(planted(name="theirs"), headers=key, client=idle.client_of("lab-a"))
     assert counts(idle)[1] == before + 2
 
 
 def test_cancel(idle, service, mixed):
     cancel = f"/api/v1/runs/{idle.submit(planted())}/cancel"
-    problem(client_of(idle, "lab-b").post(cancel), 403)
+    problem(idle.client_of("lab-b").post(cancel), 403)
     run = idle.admin.post(cancel).json()
     assert run["status"] == "cancelled"
     assert {each["status"] for each in run["variants"][0]["checks"].values()} == {"skipped"}
@@ -214,7 +218,6 @@ def test_cancel(idle, service, mixed):
         ("/api/v1/results?owner=%00", 422),
         ("/api/v1/results?curve=k2833", 422),
         ("/api/v1/alerts", 501),
-        ("/metrics", 501),
     ],
 )
 def test_errors_are_problem_documents(idle, path, status):

@@ -1,15 +1,18 @@
 """The queue, with the test in the part of the workers."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from sqlalchemy import inspect, text
 from sqlalchemy.exc import DBAPIError
 
 from ladderboard import store
-from ladderboard.report import VerifyResult
-from ladderboard.store import jobs, tables
-from ladderboard.verdicts import with_results
+from ladderboard.store import claims, jobs, tables, upkeep, workers
+from ladderboard_workers.host import cores
+from tests.support.machines import complete, machine
+from tests.support.service import eventually
 from tests.support.submissions import planted
 
 ENDED = -1  # a lease that is already over
@@ -19,22 +22,31 @@ ENDED = -1  # a lease that is already over
 def empty_queue(idle):
     for run in idle.admin.get("/api/v1/runs").json()["items"]:
         idle.admin.post(f"/api/v1/runs/{run['id']}/cancel")
+    with idle.engine.begin() as connection:
+        connection.execute(text("DELETE FROM workers"))
 
 
-def complete(engine, job, cases=1):
-    variant, _ = jobs.instructions(engine, job)
-    done = with_results(variant, {"verify": VerifyResult(verdict="correct", cases=cases)})
-    return jobs.complete(engine, job, done, {"bench": b"samples"})
+def claim(idle, name="a", lease=60, **kind):
+    return claims.claim(idle.engine, machine(name, **kind), lease)
+
+
+def reap(idle):
+    return upkeep.reap(idle.engine)
+
+
+def many(count, **keys):
+    return planted(variants=[{"name": str(n)} for n in range(count)], **keys)
+
+
+def verify_of(idle, run_id, position=0):
+    return idle.run(run_id)["variants"][position]["checks"]["verify"]
 
 
 def test_many_workers_complete_each_job_once(idle):
-    run_id = idle.submit(planted(variants=[{"name": str(n)} for n in range(30)]), checks="verify")
+    run_id = idle.submit(many(30), checks="verify")
 
     def work(name):
-        return [
-            complete(idle.engine, job)
-            for job in iter(lambda: jobs.claim(idle.engine, name, 60), None)
-        ]
+        return [complete(idle.engine, job) for job in iter(lambda: claim(idle, name, 60), None)]
 
     with ThreadPoolExecutor(4) as pool:
         assert [done for each in pool.map(work, "abcd") for done in each] == [True] * 30
@@ -43,10 +55,10 @@ def test_many_workers_complete_each_job_once(idle):
 
 def test_only_an_ended_lease_is_reaped_and_the_old_attempt_cannot_write(idle):
     run_id = idle.submit(planted(), checks="verify")
-    stale = jobs.claim(idle.engine, "a", 60)
-    assert not jobs.reap(idle.engine)
-    assert jobs.renew(idle.engine, stale, ENDED) and jobs.reap(idle.engine)
-    current = jobs.claim(idle.engine, "b", 60)
+    stale = claim(idle, "a", 60)
+    assert not reap(idle)
+    assert jobs.renew(idle.engine, stale, ENDED) and reap(idle)
+    current = claim(idle, "b", 60)
     assert not jobs.renew(idle.engine, stale, 60) and not complete(idle.engine, stale, cases=1)
     assert complete(idle.engine, current, cases=2)
     assert idle.run(run_id)["variants"][0]["checks"]["verify"]["cases"] == 2
@@ -55,10 +67,10 @@ def test_only_an_ended_lease_is_reaped_and_the_old_attempt_cannot_write(idle):
 def test_three_lost_attempts_end_as_an_error_but_handing_back_is_free(idle):
     run_id = idle.submit(planted(), checks="verify")
     for _ in range(5):
-        jobs.hand_back(idle.engine, jobs.claim(idle.engine, "a", 60))
-    for attempt in (1, 2, 3):
-        assert jobs.claim(idle.engine, "a", ENDED)
-        assert jobs.reap(idle.engine) == (attempt < 3)
+        jobs.hand_back(idle.engine, claim(idle, "a", 60))
+    for _ in range(3):
+        assert claim(idle, "a", ENDED)
+        assert len(reap(idle)) == 1
     run = idle.run(run_id)
     assert run["status"] == "error"
     assert "3 attempts failed" in run["variants"][0]["checks"]["verify"]["reason"]
@@ -66,8 +78,8 @@ def test_three_lost_attempts_end_as_an_error_but_handing_back_is_free(idle):
 
 def test_cancelling_keeps_finished_variants_and_refuses_late_results(idle):
     run_id = idle.submit(planted(variants=[{"name": "a"}, {"name": "b"}]), checks="verify")
-    complete(idle.engine, jobs.claim(idle.engine, "a", 60))
-    late = jobs.claim(idle.engine, "a", 60)
+    complete(idle.engine, claim(idle, "a", 60))
+    late = claim(idle, "a", 60)
     run = idle.admin.post(f"/api/v1/runs/{run_id}/cancel").json()
     assert [each["checks"]["verify"]["status"] for each in run["variants"]] == ["done", "skipped"]
     assert not complete(idle.engine, late) and idle.run(run_id) == run
@@ -78,13 +90,13 @@ def test_cancelling_keeps_finished_variants_and_refuses_late_results(idle):
     [
         "UPDATE runs SET status = 'failed' WHERE id = :id",
         "UPDATE results SET document = '{}' WHERE run_id = :id",
-        "DELETE FROM samples WHERE run_id = :id",
+        "UPDATE samples SET content = '' WHERE run_id = :id",
         "INSERT INTO samples VALUES (:id, 0, 'timing', '')",
     ],
 )
 def test_the_database_itself_keeps_a_finished_run(idle, change):
     run_id = idle.submit(planted(), checks="verify")
-    complete(idle.engine, jobs.claim(idle.engine, "a", 60))
+    complete(idle.engine, claim(idle, "a", 60))
     with pytest.raises(DBAPIError, match="never changes"), idle.engine.begin() as connection:
         connection.execute(text(change), {"id": run_id})
 
@@ -95,3 +107,86 @@ def test_the_migrations_make_the_columns_that_queries_name(idle):
     for name in {*schema.get_table_names(), *schema.get_view_names()} - {"alembic_version"}:
         columns = {column["name"] for column in schema.get_columns(name)}
         assert columns == set(getattr(tables, name).c.keys())
+
+
+def test_the_scheduler_judges_no_worker_just_after_the_database_starts(idle):
+    assert upkeep.settled(idle.engine, 0) and not upkeep.settled(idle.engine, 100_000)
+
+
+def test_owners_are_served_in_turn(idle):
+    flood = idle.submit(many(1000, name="flood"), client=idle.client_of("busy"), checks="verify")
+    assert {str(claim(idle).run_id) for _ in range(3)} == {flood}
+    few = idle.submit(many(2, name="few"), client=idle.client_of("modest"), checks="verify")
+    assert [str(claim(idle).run_id) for _ in range(5)] == [few, flood, few, flood, flood]
+
+
+def test_a_job_goes_only_where_it_can_run_and_says_what_it_waits_for(idle):
+    cpu = {"x86_64": ["pclmul", "gfni"], "aarch64": ["pmull"]}
+    run_id = idle.submit(planted(compiler="clang", cpu=cpu), checks="verify")
+    almost = {"tools": ["clang"], "features": ["pclmulqdq", "pmull"]}
+    workers.announce(idle.engine, machine(**almost), 60)
+    assert "x86_64 with clang, gfni, pclmulqdq" in verify_of(idle, run_id)["reason"]
+    assert "gfni" in idle.visitor.get(f"/runs/{run_id}").text
+    assert not claim(idle, **almost) and not claim(idle, features=["pclmulqdq", "gfni"])
+    workers.announce(idle.engine, machine("arm", architecture="aarch64", **almost), 60)
+    assert verify_of(idle, run_id) == {"status": "queued"}
+    assert claim(idle, "arm", architecture="aarch64", **almost)
+    listed = idle.visitor.get("/api/v1/workers").json()["items"]
+    assert [(each["id"], each["busy"]) for each in listed] == [("a", False), ("arm", True)]
+
+
+def test_a_job_that_no_worker_can_run_is_skipped_in_time_unless_none_is_live(idle):
+    variants = [{"name": "rare", "compiler": "gcc-99"}, {"name": "usual"}]
+    run_id = idle.submit(planted(variants=variants), checks="verify")
+    assert upkeep.skip_hopeless(idle.engine, wait_seconds=0) == []
+    workers.announce(idle.engine, machine(), 60)
+    assert upkeep.skip_hopeless(idle.engine, wait_seconds=3600) == []
+    assert len(upkeep.skip_hopeless(idle.engine, wait_seconds=0)) == 1
+    assert [verify_of(idle, run_id, n)["status"] for n in (0, 1)] == ["skipped", "queued"]
+    assert "gcc-99" in verify_of(idle, run_id)["reason"]
+
+
+def test_the_first_claim_pins_a_run_to_its_testbed_while_that_has_workers(idle):
+    variants = [{"name": "a"}, {"name": "b"}, {"name": "c", "compiler": "clang"}]
+    idle.submit(planted(variants=variants), checks="verify")
+    other = partial(claim, idle, "b", testbed="other", tools=["gcc", "clang"])
+    workers.announce(idle.engine, machine(), 60)
+    assert (claim(idle).position, other().position) == (0, 2)
+    upkeep.unpin_stranded(idle.engine, lease_seconds=0)
+    assert other() is None
+    workers.retire(idle.engine, "a")
+    upkeep.unpin_stranded(idle.engine, lease_seconds=0)
+    assert other().position == 1
+
+
+def test_workers_that_share_no_file_lock_still_never_share_a_core(idle, monkeypatch):
+    monkeypatch.setattr(cores, "_try_lock", lambda core: os.open(os.devnull, os.O_RDONLY))
+    monkeypatch.setattr(cores, "physical_cores", lambda: {0: 0})
+    lock = partial(workers.try_lock, idle.engine)
+    second = cores.Reservation(lock)
+    with cores.reserve_core(lock):
+        assert not second.move()
+    eventually(second.move)
+    second.release()
+
+
+def test_old_samples_go_unless_their_run_is_pinned_and_reports_stay(idle):
+    runs = [f"/api/v1/runs/{idle.submit(planted(), checks='verify')}" for _ in range(2)]
+    for _ in runs:
+        complete(idle.engine, claim(idle))
+    reports = [idle.admin.get(run).content for run in runs]
+
+    def kept(days):
+        upkeep.forget_old(idle.engine, sample_days=days)
+        return [idle.admin.get(f"{run}/variants/0/samples/bench").is_success for run in runs]
+
+    assert idle.client_of("other").put(f"{runs[0]}/pin").status_code == 403
+    assert (
+        idle.admin.put(f"{runs[0]}/pin").json()
+        == idle.admin.get(f"{runs[0]}/pin").json()
+        == {"pinned": True}
+    )
+    assert (kept(1), kept(0)) == ([True, True], [True, False])
+    idle.admin.delete(f"{runs[0]}/pin")
+    assert kept(0) == [False, False]
+    assert [idle.admin.get(run).content for run in runs] == reports

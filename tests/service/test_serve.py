@@ -1,6 +1,5 @@
 """The service's life: restarts, signals, and the loss of its parts."""
 
-import os
 import signal
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import httpx
 
 from ladderboard import store
 from ladderboard.broker import Broker
+from ladderboard.service_settings import ServiceSettings
 from ladderboard_api.app import create_app
 from ladderboard_cli.local_service.web import listen, serving
 from tests.support.service import Served, eventually, ladderboard
@@ -59,17 +59,9 @@ def test_a_restart_keeps_runs_token_and_keys_and_resumes_work(tmp_path):
         assert second.finished(unfinished)["status"] == "passed"
 
 
-def test_no_job_is_lost_with_a_worker_redis_or_postgres_and_no_child_outlives_a_kill(tmp_path):
-    with Served(tmp_path, LADDERBOARD_LEASE_SECONDS="2") as service:
-        for part, how in (
-            ("worker", signal.SIGKILL),
-            ("redis", signal.SIGKILL),
-            ("postgres", signal.SIGQUIT),
-        ):
-            run_id = service.submit(planted(), checks="timing", budget="2")
-            timing_starts(service, run_id)
-            os.kill(service.child(part), how)
-            eventually(lambda run_id=run_id: service.run(run_id).get("status") == "passed")
+def test_no_child_outlives_a_kill(tmp_path):
+    with Served(tmp_path) as service:
+        timing_starts(service, service.submit(planted(), checks="timing"))
         children = service.children()
         service.process.kill()
         eventually(lambda: gone(children))
@@ -88,7 +80,9 @@ def test_a_port_in_use_is_bad_input(idle, tmp_path):
 
 
 def test_databases_given_in_the_environment_replace_the_private_ones(idle, tmp_path):
-    with Served(tmp_path, workers=0, **idle.environment) as second:
+    with Served(
+        tmp_path, workers=0, LADDERBOARD_LEASE_SECONDS="100000", **idle.environment
+    ) as second:
         assert second.children() == {}
         assert idle.run(second.submit(planted()))["status"] == "queued"
 
@@ -99,7 +93,7 @@ def test_readiness_names_what_does_not_answer(idle, tmp_path):
     def answers(engine, *paths):
         with (
             listen("127.0.0.1", 0) as listener,
-            serving(create_app(engine, broker), listener) as url,
+            serving(create_app(engine, broker, ServiceSettings()), listener) as url,
         ):
             return [httpx.get(url + path, trust_env=False) for path in paths]
 

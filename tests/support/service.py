@@ -6,11 +6,13 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
 
 from ladderboard import store
+from ladderboard.store import tokens
 from ladderboard.submission.archive import pack
 
 COMMAND = str(Path(sys.executable).with_name("ladderboard"))
@@ -39,6 +41,7 @@ def eventually(condition, seconds=120):
 class Served:
     def __init__(self, data, workers=1, **environment):
         self.data = data
+        environment = {"LADDERBOARD_REQUESTS_PER_SECOND": "10000"} | environment
         command = [COMMAND, "serve", "--data", data, "--port", "0", "--workers", str(workers)]
         self.process = subprocess.Popen(
             command, env=clean_environment(**environment), stdout=subprocess.PIPE, text=True
@@ -54,6 +57,9 @@ class Served:
     def client(self, token):
         headers = {"Authorization": f"Bearer {token}"}
         return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
+
+    def client_of(self, owner):
+        return self.client(tokens.issue(self.engine, tokens.Caller(owner, "submit")).token)
 
     def post(self, upload, *, client=None, headers=None, **fields):
         files = {"archive": ("upload", pack(upload) if isinstance(upload, dict) else upload)}
@@ -76,7 +82,11 @@ class Served:
         """The service's child processes, by pid, with their command lines."""
         pid = self.process.pid
         pids = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        return {int(each): Path(f"/proc/{each}/cmdline").read_text() for each in pids}
+        found = {}
+        for each in pids:
+            with suppress(OSError):  # it may end at any moment
+                found[int(each)] = Path(f"/proc/{each}/cmdline").read_text()
+        return found
 
     def child(self, word):
         return next(pid for pid, command in self.children().items() if word in command)

@@ -157,7 +157,7 @@ def test_a_perf_event_is_read_in_place_of_the_clock(monkeypatch):
     """A software event that counts nanoseconds stands in for the processor's counter."""
     host = this_host()
     monkeypatch.setattr(Clock, "_counts_cycles", lambda clock, event: True)
-    monkeypatch.setattr(Clock, "lowest_sentinel", lambda clock: np.inf)
+    monkeypatch.setattr(Clock, "lowest_sentinel", lambda clock, cpu: np.inf)
     host = replace(host, clock=Clock(host.processor, host.sandbox, TASK_CLOCK))
     report, samples = evaluated(planted(), "bench", budget=1, host=host)
     if "perf_event_open" in (getattr(report.checks.bench, "reason", None) or ""):

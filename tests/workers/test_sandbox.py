@@ -183,4 +183,4 @@ def test_a_link_among_the_products_is_not_followed(tmp_path):
 
 def test_a_worker_refuses_to_start_without_isolation():
     with pytest.raises(EvaluationError, match="cannot isolate"):
-        Worker(None, None, replace(this_host(), sandbox=OPEN), 30)
+        Worker(None, None, replace(this_host(), sandbox=OPEN), None)

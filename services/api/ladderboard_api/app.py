@@ -1,18 +1,35 @@
 """The web application: the REST API under /api/v1, and the dashboards."""
 
-from fastapi import FastAPI
+from typing import Any
+
+from fastapi import Depends, FastAPI
 from fastapi.middleware.gzip import GZipMiddleware
 from fastapi_offline import FastAPIOffline
+from prometheus_client import CollectorRegistry
 from sqlalchemy import Engine
 
 from ladderboard import __version__
 from ladderboard.broker import Broker
+from ladderboard.service_settings import ServiceSettings
 from ladderboard_api import problems
 from ladderboard_api.body_limit import BodyLimit
-from ladderboard_api.routes import health, pages, results, runs, submissions, unsupported
+from ladderboard_api.dependencies import visitor
+from ladderboard_api.rate_limit import RateLimit, StreamLimit
+from ladderboard_api.routes import (
+    health,
+    metrics,
+    pages,
+    pins,
+    results,
+    runs,
+    submissions,
+    tokens,
+    unsupported,
+    workers,
+)
 
 
-def create_app(engine: Engine, broker: Broker) -> FastAPI:
+def create_app(engine: Engine, broker: Broker, settings: ServiceSettings) -> FastAPI:
     # The page at /docs then loads nothing from other hosts.
     app: FastAPI = FastAPIOffline(
         title="Ladderboard",
@@ -21,15 +38,32 @@ def create_app(engine: Engine, broker: Broker) -> FastAPI:
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
     )
-    app.state.engine, app.state.broker = engine, broker
+    app.state.engine, app.state.broker, app.state.settings = engine, broker, settings
+    app.state.rate_limit = RateLimit(settings.requests_per_second)
+    app.state.stream_limit = StreamLimit()
+    app.state.metrics = CollectorRegistry()
+    app.state.metrics.register(metrics.ServiceMetrics(engine, broker))
     app.state.closing = lambda: False  # a server replaces this, to end event streams when it stops
-    for resource in (submissions, runs, results):
+    for resource in (submissions, runs, pins, results, workers, tokens):
         app.include_router(
-            resource.router, prefix=problems.API_PREFIX, responses=problems.RESPONSES
+            resource.router,
+            prefix=problems.API_PREFIX,
+            responses=problems.RESPONSES,
+            dependencies=[Depends(visitor)],
         )
-    for resource in (health, pages, unsupported):
+    for resource in (health, metrics, pages, unsupported):
         app.include_router(resource.router)
     problems.install(app)
     app.add_middleware(BodyLimit)
     app.add_middleware(GZipMiddleware, compresslevel=4)
+    app.add_middleware(metrics.TimeRequests, registry=app.state.metrics)
+    app.openapi_schema = _with_optional_tokens(app.openapi())
     return app
+
+
+def _with_optional_tokens(document: dict[str, Any]) -> dict[str, Any]:
+    """Reading works without a token, which FastAPI has no way to declare."""
+    for path, operations in document["paths"].items():
+        if "security" in operations.get("get", {}) and not path.endswith("/tokens"):
+            operations["get"]["security"].append({})
+    return document

@@ -1,32 +1,47 @@
-"""Refuses a request body past the limit, before it is stored anywhere."""
+"""Stands before a request's body: it is read only for a valid token, and only up to a limit."""
 
-from starlette.datastructures import Headers
-from starlette.exceptions import HTTPException
+from fastapi import HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+from sqlalchemy.exc import OperationalError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ladderboard.submission.archive import MAX_ARCHIVE_BYTES
 from ladderboard.submission.tree import MIB
+from ladderboard_api.callers import identify, require_token
 
-MAX_BODY_BYTES = MAX_ARCHIVE_BYTES + 64 * 1024  # with the form's other fields
+SMALL_BODY_BYTES = 64 * 1024
 
 
 class BodyLimit:
+    """FastAPI reads a body before it runs any dependency, so this cannot be one."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] != "http" or scope["method"] != "POST":
             return await self._app(scope, receive, send)
-        declared, received = int(Headers(scope=scope).get("content-length", 0)), 0
+        request, received = Request(scope), 0
+        limit, stated = SMALL_BODY_BYTES, f"{SMALL_BODY_BYTES // 1024} KiB"
+        if scope["path"].endswith("/submissions"):
+            limit, stated = limit + MAX_ARCHIVE_BYTES, f"{MAX_ARCHIVE_BYTES // MIB} MiB"
 
         async def limited() -> Message:
             nonlocal received
-            if declared <= MAX_BODY_BYTES:
+            if not received:
+                await _require_writer(request)
+            if int(request.headers.get("content-length", 0)) <= limit:
                 message = await receive()
                 received += len(message.get("body", b""))
-                if received <= MAX_BODY_BYTES:
+                if received <= limit:
                     return message
-            limit = MAX_ARCHIVE_BYTES // MIB
-            raise HTTPException(413, f"the upload is larger than the limit of {limit} MiB")
+            raise HTTPException(413, f"the upload is larger than the limit of {stated}")
 
         return await self._app(scope, limited, send)
+
+
+async def _require_writer(request: Request) -> None:
+    try:
+        require_token(await run_in_threadpool(identify, request))
+    except OperationalError as error:  # FastAPI would take it for a malformed body
+        raise HTTPException(503, "the database does not answer; try again shortly") from error

@@ -10,8 +10,9 @@ from pydantic import AfterValidator, Field
 from sqlalchemy import Engine
 
 from ladderboard.broker import Broker
-from ladderboard.store import runs, tokens
+from ladderboard.store import runs
 from ladderboard.store.tokens import Caller
+from ladderboard_api.callers import identify, require_token
 
 
 def _engine(request: Request) -> Engine:
@@ -29,21 +30,15 @@ Waker = Annotated[Broker, Depends(_broker)]
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-def _visitor(engine: Database, bearer: _Bearer) -> Caller | None:
-    if bearer is None:
-        return None
-    if caller := tokens.identify(engine, bearer.credentials):
-        return caller
-    raise _unauthorized("this token is not valid")
+def visitor(request: Request, declared_in_openapi: _Bearer) -> Caller | None:
+    return identify(request)
 
 
-Visitor = Annotated[Caller | None, Depends(_visitor)]
+Visitor = Annotated[Caller | None, Depends(visitor)]
 
 
 def _writer(caller: Visitor) -> Caller:
-    if caller is None:
-        raise _unauthorized("writing needs the header `Authorization: Bearer TOKEN`")
-    return caller
+    return require_token(caller)
 
 
 def _visible_run(id: str, engine: Database, caller: Visitor) -> UUID:
@@ -51,10 +46,6 @@ def _visible_run(id: str, engine: Database, caller: Visitor) -> UUID:
         if runs.find_summary(engine, run_id := UUID(id), caller):
             return run_id
     raise HTTPException(404, "there is no such run")
-
-
-def _unauthorized(detail: str) -> HTTPException:
-    return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
 
 
 def _one_line(text: str) -> str:
@@ -65,6 +56,16 @@ def _one_line(text: str) -> str:
 
 Writer = Annotated[Caller, Depends(_writer)]
 VisibleRun = Annotated[UUID, Depends(_visible_run)]
+
+
+def _own_run(caller: Writer, run_id: VisibleRun, engine: Database) -> UUID:
+    run = runs.find_summary(engine, run_id, caller)
+    if caller.role != "admin" and (run is None or run.owner != caller.owner):
+        raise HTTPException(403, "only a run's owner or an admin may do this")
+    return run_id
+
+
+OwnRun = Annotated[UUID, Depends(_own_run)]
 Line = Annotated[str, Field(max_length=255), AfterValidator(_one_line)]
 Cursor = Annotated[int | None, Query(ge=0, lt=2**63, description="`next` of the page before")]
 Limit = Annotated[int, Query(ge=1, le=1000)]

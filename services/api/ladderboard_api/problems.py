@@ -1,5 +1,6 @@
 """Errors: RFC 9457 problem documents from the API, and pages elsewhere."""
 
+import errno
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -11,13 +12,15 @@ from pydantic import BaseModel
 from sqlalchemy.exc import OperationalError, TimeoutError
 from starlette.exceptions import HTTPException
 
-from ladderboard.errors import BadInput, TooLarge
+from ladderboard import store
+from ladderboard.errors import BadInput, NotYours, OverQuota, TooLarge
 from ladderboard.text import printable
 from ladderboard_api.responses import html
 from ladderboard_dashboards import error_page
 
 API_PREFIX = "/api/v1"
 MEDIA_TYPE = "application/problem+json"
+_STATUSES: dict[type[BadInput], int] = {NotYours: 403, TooLarge: 413, OverQuota: 429}
 
 
 class Problem(BaseModel):
@@ -61,6 +64,9 @@ def _respond(request: Request, error: Exception) -> Response:
 
 
 def _explain(error: Exception) -> tuple[int, str]:
+    cause = error.__cause__ or error  # FastAPI wraps a failure to spool an upload
+    if store.is_disk_full(error) or getattr(cause, "errno", None) == errno.ENOSPC:
+        return 507, "the service's disk is full, so nothing was stored"
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
     if isinstance(error, RequestValidationError):
@@ -70,7 +76,7 @@ def _explain(error: Exception) -> tuple[int, str]:
         ]
         return 422, "\n".join(mistakes)
     if isinstance(error, BadInput):
-        return 413 if isinstance(error, TooLarge) else 422, str(error)
+        return _STATUSES.get(type(error), 422), str(error)
     if isinstance(error, OperationalError | TimeoutError):
         return 503, "the database does not answer; try again shortly"
     return 500, "the service met an error of its own, which is in its log"

@@ -1,6 +1,7 @@
 """The REST API, as the command line uses it."""
 
 import json
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +13,8 @@ import httpx
 from ladderboard.errors import BadInput
 from ladderboard.report import UNFINISHED, Progress, Report
 from ladderboard_workers.errors import EvaluationError
+
+DEFAULT_URL = "http://127.0.0.1:8000"
 
 _RETRY_SECONDS = (0.2, 0.5, 1.0)
 _WAIT_RETRY_SECONDS = (*_RETRY_SECONDS, *[3.0] * 20)  # long enough for the service to restart
@@ -76,6 +79,10 @@ class Client:
         with suppress(BadInput):  # it has finished meanwhile
             self._report("POST", f"/runs/{run.id}/cancel")
 
+    def ask(self, method: str, path: str, **request: Any) -> Any:
+        with self._request(method, path, **request) as response:
+            return json.loads(response.read() or "null")
+
     def _events(self, run: Report, last_id: str) -> Iterator[dict[str, str]]:
         with self._request(
             "GET", f"/runs/{run.id}/events", headers={"Last-Event-ID": last_id}
@@ -114,7 +121,14 @@ class Client:
             detail = str(json.loads(response.read())["detail"])
         if response.status_code == httpx.codes.UNAUTHORIZED:
             return BadInput(f"LADDERBOARD_TOKEN: {detail}")
-        return _Unreachable(detail) if response.is_server_error else BadInput(detail)
+        later = response.is_server_error or response.status_code == httpx.codes.TOO_MANY_REQUESTS
+        return _Unreachable(detail) if later else BadInput(detail)
+
+
+def client_from_environment() -> Client:
+    if not (token := os.environ.get("LADDERBOARD_TOKEN", "").strip()):
+        raise BadInput("set LADDERBOARD_TOKEN; `ladderboard serve` writes one to DIR/admin-token")
+    return Client(os.environ.get("LADDERBOARD_URL", "").strip() or DEFAULT_URL, token)
 
 
 def _retry(attempt: Callable[[], Answer], pauses: tuple[float, ...]) -> Answer:

@@ -9,11 +9,21 @@ import typer
 from ladderboard import __version__
 from ladderboard.errors import BadInput
 from ladderboard.verdicts import ExitStatus
-from ladderboard_cli.commands import demo, doctor, list_variants, new, run, serve, submit, worker
+from ladderboard_cli.commands import (
+    demo,
+    doctor,
+    list_variants,
+    new,
+    parts,
+    run,
+    serve,
+    submit,
+    token,
+)
 from ladderboard_cli.output import print_json, say
 from ladderboard_workers.errors import EvaluationError
 
-UNSUPPORTED_COMMANDS = ("compare", "traces", "token", "schedule")
+UNSUPPORTED_COMMANDS = ("compare", "traces", "schedule")
 
 app = typer.Typer(
     help="Is this cryptographic code right, how many cycles does it take, and does it leak?",
@@ -29,9 +39,12 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "submit": submit.submit,
     "new": new.new,
     "serve": serve.serve,
-    "worker": worker.worker,
     "demo": demo.demo,
     "doctor": doctor.doctor,
+    "worker": parts.worker,
+    "api": parts.api,
+    "scheduler": parts.scheduler,
+    "migrate": parts.migrate,
 }
 
 
@@ -56,6 +69,7 @@ def _refuse(context: typer.Context) -> None:
 
 for _name, _command in COMMANDS.items():
     app.command(_name, short_help=(_command.__doc__ or "").partition("\n")[0])(_command)
+app.add_typer(token.app, name="token")
 for _name in UNSUPPORTED_COMMANDS:
     _any_arguments = {"allow_extra_args": True, "ignore_unknown_options": True}
     app.command(_name, hidden=True, context_settings=_any_arguments)(_refuse)

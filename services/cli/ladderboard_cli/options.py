@@ -42,3 +42,4 @@ Data = Annotated[
     Path, Option("--data", metavar="DIR", help="Where results and the admin token are kept.")
 ]
 Port = Annotated[int, Option("--port", min=0, max=65535, help="0 takes any free port.")]
+Host = Annotated[str, Option("--host", help="The address to listen on.")]

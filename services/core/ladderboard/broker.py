@@ -1,6 +1,7 @@
 """Celery and Redis carry wake-ups only. Jobs are in PostgreSQL, so a lost message loses none."""
 
 import logging
+from collections.abc import Sequence
 
 from celery import Celery
 from kombu.exceptions import OperationalError
@@ -11,8 +12,11 @@ from ladderboard.errors import BadInput
 logger = logging.getLogger(__name__)
 
 DRAIN_TASK = "ladderboard.drain"
-_MOST_WAKE_UPS = 32
-_TIMEOUT_SECONDS = 2
+_TIMEOUT_SECONDS = 1
+
+
+def queue_of(worker: str) -> str:
+    return f"ladderboard.{worker}"
 
 
 class Broker:
@@ -36,14 +40,14 @@ class Broker:
             broker_connection_max_retries=None,
         )
 
-    def wake(self, workers: int = 1) -> None:
+    def wake(self, workers: Sequence[str]) -> None:
         """Call this after the jobs are committed. If it fails, an idle worker asks again."""
-        if not self.answers():
+        if workers and not self.answers():
             logger.warning("Redis does not answer, so no worker was woken")
             return
         try:
-            for _ in range(min(workers, _MOST_WAKE_UPS)):
-                self.celery.send_task(DRAIN_TASK)
+            for worker in workers:
+                self.celery.send_task(DRAIN_TASK, queue=queue_of(worker))
         except (OperationalError, RedisError) as error:
             logger.warning("no worker was woken: %s", error)
 

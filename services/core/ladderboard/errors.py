@@ -12,6 +12,14 @@ class TooLarge(BadInput):
     """An input is past a stated limit of size."""
 
 
+class OverQuota(BadInput):
+    """An owner has as much waiting as they may. The same request will do later."""
+
+
+class NotYours(BadInput):
+    """The thing belongs to another owner."""
+
+
 def did_you_mean(word: str, valid: Iterable[str]) -> str:
     """A hint that names the valid spelling nearest to `word`."""
     by_lower = {name.lower(): name for name in valid}

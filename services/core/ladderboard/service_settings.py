@@ -1,5 +1,8 @@
 """Where the API and the workers find PostgreSQL and Redis."""
 
+import os
+from pathlib import Path
+
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -14,10 +17,20 @@ class ServiceSettings(BaseSettings):
     lease_seconds: float = Field(30, ge=1)
     """How long a worker may be silent before its job goes to another."""
 
+    wait_seconds: float = Field(3600, ge=1, le=30 * 86400)
+    """How long a job waits for a worker that can run it, before it is skipped."""
+
+    sample_days: float = Field(90, gt=0, le=36500)
+    max_queued_jobs: int = Field(2000, ge=1)
+    requests_per_second: float = Field(50, gt=0)
+    heartbeat_file: Path | None = None
+
 
 def read_settings() -> ServiceSettings:
+    """From the environment, and else from files such as /run/secrets/ladderboard_redis_url."""
+    secrets = Path("/run/secrets")
     try:
-        return ServiceSettings()
+        return ServiceSettings(_secrets_dir=secrets if os.access(secrets, os.R_OK) else None)
     except ValidationError as error:
         problem = error.errors()[0]
         raise BadInput(f"LADDERBOARD_{str(problem['loc'][0]).upper()}: {problem['msg']}") from error

@@ -1,5 +1,6 @@
 """Evaluates one variant. `ladderboard run` and the workers share this, and nothing else."""
 
+import errno
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -62,7 +63,7 @@ class _Evaluation:
                 self._record(name, NoResult(status="error", reason=str(reason)))
             except (ArithmeticError, LookupError, OSError, ValueError) as error:
                 logger.exception("%s of %s failed", name, self.report.title)
-                self._record(name, NoResult(status="error", reason=f"internal error: {error!r}"))
+                self._record(name, NoResult(status="error", reason=_own_fault(error)))
             verify = self.report.checks.verify
             if not isinstance(verify, VerifyResult) or not verify.passed:
                 self.report = close_unfinished(self.report, _because_of(verify))
@@ -112,6 +113,12 @@ class _Evaluation:
 
     def _record(self, name: CheckName, result: Result | NoResult) -> None:
         self.report = with_results(self.report, {name: result})
+
+
+def _own_fault(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "the disk of the machine that evaluates is full"
+    return f"internal error: {error!r}"
 
 
 def _because_of(verify: VerifyResult | NoResult | None) -> NoResult:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import platform
+import secrets
 import shutil
 import subprocess
 import tempfile
@@ -59,7 +60,7 @@ def build_trusted(folder: Path, arguments: Sequence[str]) -> Path:
         key.update(source.read_bytes())
     product = cache_folder() / f"{folder.name}-{key.hexdigest()[:24]}"
     if not product.exists():
-        partial = product.with_suffix(f".{os.getpid()}")
+        partial = product.with_suffix(f".{secrets.token_hex(8)}")  # containers share pids
         command = [compiler, "-O2", *arguments, "-o", str(partial)]
         built = subprocess.run(
             command, cwd=folder, env={"PATH": SYSTEM_PATH}, capture_output=True, text=True

@@ -1,87 +1,132 @@
-"""A worker: Celery wakes it, and it takes jobs from PostgreSQL until none is left."""
+"""A worker: Celery wakes it, and it takes jobs from PostgreSQL until none is left for it."""
 
 import logging
-import os
-import socket
 import threading
-import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
+from typing import TypeVar
 from uuid import UUID
 
 from celery import signals
 from sqlalchemy import Engine
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import OperationalError
 
-from ladderboard.broker import DRAIN_TASK, Broker
-from ladderboard.store import jobs, runs
+from ladderboard import store
+from ladderboard.broker import DRAIN_TASK, Broker, queue_of
+from ladderboard.report import VariantReport
+from ladderboard.service_settings import ServiceSettings
+from ladderboard.store import claims, jobs, runs, workers
 from ladderboard.submission.archive import unpack
 from ladderboard.submission.variants import Variant, read_variants
 from ladderboard_workers import interruption
 from ladderboard_workers.evaluate import evaluate
 from ladderboard_workers.host import Host
+from ladderboard_workers.host.announcement import describe_machine
+from ladderboard_workers.host.cores import Release
+from ladderboard_workers.rounds import keep_doing
 
 logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 1.0
 
+Value = TypeVar("Value")
+
 
 class Worker:
-    def __init__(self, engine: Engine, broker: Broker, host: Host, lease_seconds: float) -> None:
+    def __init__(
+        self, engine: Engine, broker: Broker, host: Host, settings: ServiceSettings
+    ) -> None:
         host.sandbox.require_isolation()
-        self._engine, self._broker, self._host = engine, broker, host
-        self._lease_seconds = lease_seconds
-        self._name = f"{socket.gethostname()}-{os.getpid()}"
-        self._stopping = threading.Event()
+        self._engine, self._broker, self._settings = engine, broker, settings
+        self._host = replace(host, shared_lock=self._lock)
+        self._machine = describe_machine(host)
+        self._stopping, self._stopped = threading.Event(), threading.Event()
         self._job: jobs.Job | None = None
         self._job_changes = threading.Lock()
 
     def serve(self) -> None:
         """Works until SIGTERM, which hands the current job back."""
-        celery = self._broker.celery
+        celery, name = self._broker.celery, self._machine.id
 
         @celery.task(name=DRAIN_TASK)
         def drain() -> None:
             self.drain()
 
         signals.worker_shutting_down.connect(lambda **_: self.stop(), weak=False)
-        threading.Thread(target=self._keep_house, daemon=True).start()
+        signals.setup_logging.connect(lambda **_: None, weak=False)  # keeps our own format
+        pause = min(HEARTBEAT_SECONDS, self._settings.lease_seconds / 4)
+        rounds = (self._heartbeat, pause, self._stopped, self._settings.heartbeat_file)
+        heart = threading.Thread(target=keep_doing, args=rounds, daemon=True)
+        heart.start()
+        logger.info("ready on %s", self._machine.testbed.id, extra={"worker": name})
         # One job at a time, in this process: a worker is one stream of measurements.
         options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
-        celery.worker_main(["--quiet", "worker", f"--hostname=worker@{self._name}", *options])
+        try:
+            celery.worker_main(
+                [
+                    "--quiet",
+                    "worker",
+                    f"--hostname=worker@{name}",
+                    f"--queues={queue_of(name)}",
+                    *options,
+                ]
+            )
+        finally:
+            self._stopped.set()
+            heart.join()
+            with suppress(OperationalError):
+                workers.retire(self._engine, name)
 
     def stop(self) -> None:
         self._stopping.set()
         interruption.requested.set()
 
     def drain(self) -> None:
-        while not self._stopping.is_set():
-            job = jobs.claim(self._engine, self._name, self._lease_seconds)
-            if job is None:
-                return
-            try:
-                self._hold(job)
-                self._work(job)
-            except interruption.Interrupted:
-                jobs.hand_back(self._engine, job)
-            except Exception as error:
-                logger.exception("job %d failed", job.id)
-                cause = (
-                    "the database did not answer"
-                    if isinstance(error, OperationalError)
-                    else f"the worker met {type(error).__name__}"
-                )
-                jobs.fail(self._engine, job, cause)
-            finally:
-                self._hold(None)
+        # If the database fails here, the lease runs out, and the heartbeat wakes us again.
+        with suppress(OperationalError):
+            while not self._stopping.is_set():
+                job = claims.claim(self._engine, self._machine, self._settings.lease_seconds)
+                if job is None:
+                    return
+                self._attempt(job)
 
-    def _work(self, job: jobs.Job) -> None:
-        wanted, plan = jobs.instructions(self._engine, job)
-        variant = _variants(self._engine, job.run_id)[
-            wanted.implementation, wanted.name, wanted.curve, wanted.operation
-        ]
-        on_progress = partial(jobs.report_progress, self._engine, job)
+    def _attempt(self, job: jobs.Job) -> None:
+        log = logging.LoggerAdapter(logger, job.for_log | {"worker": self._machine.id})
+        log.info("claimed")
+        try:
+            self._hold(job)
+            log.info("completed" if self._work(job) else "too late: the result was dropped")
+        except interruption.Interrupted:
+            log.info("stopped")
+            jobs.hand_back(self._engine, job)
+        except Exception as error:
+            log.exception("failed")
+            full = store.is_disk_full(error)
+            jobs.fail(
+                self._engine,
+                job,
+                "the database's disk was full"
+                if full
+                else f"the worker met {type(error).__name__}",
+            )
+        finally:
+            self._hold(None)
+
+    def _work(self, job: jobs.Job) -> bool:
+        wanted, plan = _patiently(partial(jobs.instructions, self._engine, job))
+        variants = _patiently(partial(_variants, self._engine, job.run_id))
+        variant = variants[wanted.implementation, wanted.name, wanted.curve, wanted.operation]
+
+        def on_progress(so_far: VariantReport) -> None:
+            _patiently(partial(jobs.report_progress, self._engine, job, so_far))
+
         report, samples = evaluate(variant, plan, self._host, on_progress)
-        jobs.complete(self._engine, job, report, samples)
+        return _patiently(partial(jobs.complete, self._engine, job, report, samples))
+
+    def _lock(self, name: str) -> Release | None:
+        return _patiently(partial(workers.try_lock, self._engine, name))
 
     def _hold(self, job: jobs.Job | None) -> None:
         with self._job_changes:
@@ -90,24 +135,31 @@ class Worker:
             if self._stopping.is_set():
                 interruption.requested.set()
 
-    def _keep_house(self) -> None:
-        """Renews the lease, notices a cancellation, and makes up for lost workers and wake-ups."""
-        while True:
-            try:
-                with self._job_changes:
-                    job = self._job
-                    if job and not jobs.renew(self._engine, job, self._lease_seconds):
-                        interruption.requested.set()
-                if jobs.reap(self._engine) and not job:
-                    self._broker.wake()
-            except DBAPIError as error:
-                logger.warning("the database does not answer: %s", error.orig)
-            except Exception:  # this thread must outlive any fault, or leases would lapse
-                logger.exception("housekeeping failed")
-            time.sleep(min(HEARTBEAT_SECONDS, self._lease_seconds / 4))
+    def _heartbeat(self) -> None:
+        """Renews the lease, notices a cancellation, and makes up for a lost wake-up."""
+        lease = self._settings.lease_seconds
+        with self._job_changes:
+            job = self._job
+            if job and not jobs.renew(self._engine, job, lease):
+                interruption.requested.set()
+        workers.announce(self._engine, self._machine, lease)
+        if not job and claims.any_for(self._engine, self._machine):
+            self._broker.wake([self._machine.id])
 
 
-@lru_cache(maxsize=1)
+def _patiently(query: Callable[[], Value]) -> Value:
+    """Waits out a database that is down, so that no measurement is lost to a restart."""
+    while True:
+        try:
+            return query()
+        except OperationalError as error:
+            if store.is_disk_full(error):
+                raise
+        interruption.requested.wait(0.5)
+        interruption.checkpoint()
+
+
+@lru_cache(maxsize=4)
 def _variants(engine: Engine, run_id: UUID) -> dict[tuple[str, ...], Variant]:
     variants = read_variants(unpack(runs.archive_of(engine, run_id)))
     return {variant.identity: variant for variant in variants}

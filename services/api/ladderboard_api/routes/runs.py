@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import AsyncIterator, Callable
-from typing import Annotated
+from typing import Annotated, Any
 from uuid import UUID
 
 import anyio
-from fastapi import APIRouter, Header, HTTPException, Path, Request, Response
+from fastapi import APIRouter, Depends, Header, HTTPException, Path, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse, StreamingResponse
 from sqlalchemy import Engine
@@ -15,17 +15,41 @@ from ladderboard.report import CheckName, Report, RunStatus, RunSummary
 from ladderboard.store import events, progress, runs
 from ladderboard.store.pages import Page
 from ladderboard.store.tokens import Caller
-from ladderboard_api.dependencies import Cursor, Database, Limit, Line, VisibleRun, Visitor, Writer
+from ladderboard_api.callers import account_of
+from ladderboard_api.dependencies import (
+    Cursor,
+    Database,
+    Limit,
+    Line,
+    OwnRun,
+    VisibleRun,
+    Visitor,
+    Writer,
+)
 from ladderboard_api.responses import download, json_page
 
 router = APIRouter(prefix="/runs", tags=["runs"])
 
 _POLL_SECONDS = 0.25
 _POLLS_PER_KEEP_ALIVE = 20
+_EVENT = {
+    "type": "object",
+    "required": ["id", "event", "data"],
+    "properties": {"event": {"enum": ["run", "variant"]}, "data": {"type": "string"}},
+}
 
 
 class EventStream(StreamingResponse):
-    media_type = "text/event-stream"
+    media_type: str = "text/event-stream"
+
+
+async def _stream_slot(request: Request, caller: Visitor) -> AsyncIterator[None]:
+    with request.app.state.stream_limit.hold(account_of(request, caller)):
+        yield
+
+
+def _file(media_type: str) -> dict[int | str, dict[str, Any]]:
+    return {200: {"content": {media_type: {}}}}
 
 
 def report_of(engine: Engine, run_id: UUID, caller: Caller | None) -> Report:
@@ -56,7 +80,12 @@ def read_run(run_id: VisibleRun, engine: Database, caller: Visitor) -> Response:
     return JSONResponse(report_of(engine, run_id, caller).to_json())
 
 
-@router.get("/{id}/events", response_class=EventStream)
+@router.get(
+    "/{id}/events",
+    response_class=EventStream,
+    dependencies=[Depends(_stream_slot)],
+    responses={200: {"content": {EventStream.media_type: {"schema": _EVENT}}}},
+)
 def follow_run(
     run_id: VisibleRun,
     engine: Database,
@@ -71,16 +100,18 @@ def follow_run(
 
 
 @router.post("/{id}/cancel", response_model=Report)
-def cancel_run(caller: Writer, run_id: VisibleRun, engine: Database) -> Response:
+def cancel_run(caller: Writer, run_id: OwnRun, engine: Database) -> Response:
     """Stops the run. Variants that have finished keep their results."""
-    if caller.role != "admin" and report_of(engine, run_id, caller).owner != caller.owner:
-        raise HTTPException(403, "only a run's owner or an admin may cancel it")
     if (status := progress.cancel_run(engine, run_id)) != "cancelled":
         raise HTTPException(409, f"the run has already finished, as {status}")
     return JSONResponse(report_of(engine, run_id, caller).to_json())
 
 
-@router.get("/{id}/variants/{position}/samples/{check}", response_class=Response)
+@router.get(
+    "/{id}/variants/{position}/samples/{check}",
+    response_class=Response,
+    responses=_file("application/octet-stream"),
+)
 def read_samples(
     run_id: VisibleRun,
     position: Annotated[int, Path(ge=0, lt=2**31)],
@@ -90,11 +121,13 @@ def read_samples(
     """The raw measurements behind a variant's `bench` or `timing`, as NumPy's .npz."""
     content = runs.find_samples(engine, run_id, position, check)
     if content is None:
-        raise HTTPException(404, f"variant {position} of this run has no samples of {check}")
+        raise HTTPException(
+            404, f"variant {position} of this run has no samples of {check}, or they have expired"
+        )
     return download(content, "application/octet-stream", f"{run_id}-{position}-{check}.npz")
 
 
-@router.get("/{id}/archive", response_class=Response)
+@router.get("/{id}/archive", response_class=Response, responses=_file("application/gzip"))
 def read_archive(run_id: VisibleRun, engine: Database) -> Response:
     """The files that were evaluated, as a .tar.gz."""
     return download(runs.archive_of(engine, run_id), "application/gzip", f"{run_id}.tar.gz")

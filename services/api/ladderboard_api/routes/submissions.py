@@ -1,6 +1,7 @@
 """POST /submissions."""
 
 import hashlib
+import logging
 import time
 from itertools import chain
 from typing import Annotated
@@ -11,14 +12,17 @@ from pydantic import BaseModel, Field, model_validator
 
 from ladderboard.errors import did_you_mean
 from ladderboard.known_answers import supplied_cases
+from ladderboard.needs import needs_of
 from ladderboard.plan import make_plan
 from ladderboard.report import Report
 from ladderboard.store.submissions import Submission, create_run
+from ladderboard.store.workers import list_live
 from ladderboard.submission.archive import pack, unpack
 from ladderboard.submission.variants import Variant, read_variants, select
 from ladderboard_api.dependencies import Database, Line, Waker, Writer
 from ladderboard_api.routes.runs import report_of
 
+logger = logging.getLogger(__name__)
 router = APIRouter(tags=["submissions"])
 
 _CONFIRMING_SECONDS = 2
@@ -72,7 +76,7 @@ def submit(
     submission = Submission(
         owner=caller.owner,
         archive=archive,
-        variants=[variant.queued(plan.checks) for variant in variants],
+        variants=variants,
         plan=plan,
         request_sha256=hashlib.sha256(asked + archive).hexdigest(),
         idempotency_key=idempotency_key or None,
@@ -80,8 +84,11 @@ def submit(
         branch=form.branch,
         revision=form.revision,
     )
-    run_id = create_run(engine, submission)
-    broker.wake(len(variants))
+    run_id = create_run(engine, submission, request.app.state.settings.max_queued_jobs)
+    logger.info("accepted %d variants", len(variants), extra={"run": run_id, "owner": caller.owner})
+    needs = [needs_of(variant.settings) for variant in variants]
+    idle = (worker for worker in list_live(engine) if not worker.busy)
+    broker.wake([worker.id for worker in idle if any(map(worker.can_run, needs))])
     location = request.url_for("read_run", id=run_id).path
     return JSONResponse(report_of(engine, run_id, caller).to_json(), 202, {"Location": location})
 

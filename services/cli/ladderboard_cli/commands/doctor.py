@@ -65,12 +65,13 @@ def _present(package: Package) -> bool:
 
 def _examine_host() -> dict[str, Any]:
     from ladderboard_workers.host import this_host
-    from ladderboard_workers.host.cores import physical_cores
+    from ladderboard_workers.host.cores import physical_cores, reserve_core
     from ladderboard_workers.toolchain import compiler_version
 
     try:
         host = this_host()
-        level = host.clock.lowest_sentinel()
+        with reserve_core() as core:
+            level = host.clock.lowest_sentinel(core.cpu)
     except EvaluationError as error:
         return {"problem": f"nothing can be evaluated here: {error}"}
     facts = {

@@ -11,7 +11,7 @@ from ladderboard_cli import options
 def serve(
     data: options.Data = Path(".data"),
     port: options.Port = 8000,
-    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    host: options.Host = "127.0.0.1",
     workers: Annotated[int, Option(min=0, max=64, help="Each times on a core of its own.")] = 1,
 ) -> None:
     """Run the API, the dashboards and workers, on a private PostgreSQL and Redis, until stopped."""

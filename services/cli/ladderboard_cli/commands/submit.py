@@ -1,18 +1,15 @@
 """ladderboard submit"""
 
-import os
 from typing import Annotated
 
 from typer import Option
 
-from ladderboard.errors import BadInput
 from ladderboard.plan import make_plan
+from ladderboard.report import NoResult
 from ladderboard.submission.archive import pack
 from ladderboard_cli import options
 from ladderboard_cli.commands.common import conclude, confirm_known_answers, load
 from ladderboard_cli.output import print_json, progress_lines, say
-
-DEFAULT_URL = "http://127.0.0.1:8000"
 
 
 def submit(
@@ -32,14 +29,12 @@ def submit(
     as_json: options.Json = False,
 ) -> None:
     """Pack the paths and submit them to LADDERBOARD_URL, with LADDERBOARD_TOKEN."""
-    from ladderboard_cli.client import Client
+    from ladderboard_cli.client import client_from_environment
 
     plan = make_plan(checks or [], profile, budget)
     tree, variants = load(paths, variant, curve)
     confirm_known_answers(variants, [])
-    if not (token := os.environ.get("LADDERBOARD_TOKEN", "").strip()):
-        raise BadInput("set LADDERBOARD_TOKEN; `ladderboard serve` writes one to DIR/admin-token")
-    client = Client(os.environ.get("LADDERBOARD_URL", "").strip() or DEFAULT_URL, token)
+    client = client_from_environment()
     fields = {
         "variant": variant,
         "curve": curve,
@@ -52,6 +47,13 @@ def submit(
     }
     run = client.submit(pack(tree), fields)
     say(f"Submitted: {client.url}/runs/{run.id}")
+    for reason in {
+        each.checks.verify.reason
+        for each in run.variants
+        if isinstance(each.checks.verify, NoResult)
+    }:
+        if reason:
+            say(reason, "yellow")
     if wait:
         with progress_lines(len(run.variants)) as lines:
             run = client.wait(run, lines.show)

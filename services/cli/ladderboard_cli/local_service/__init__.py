@@ -4,29 +4,32 @@ import shlex
 import signal
 import socket
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from ladderboard import store
 from ladderboard.broker import Broker
+from ladderboard.logs import start_logging
 from ladderboard.service_settings import read_settings
 from ladderboard.store import tokens
 from ladderboard_api.app import create_app
+from ladderboard_cli.commands.parts import require_answer
 from ladderboard_cli.local_service.daemon import Daemon
 from ladderboard_cli.local_service.data_folder import locked, socket_folder, write_secret
 from ladderboard_cli.local_service.postgres import private_postgres
 from ladderboard_cli.local_service.redis import private_redis
 from ladderboard_cli.local_service.web import listen, serving
 from ladderboard_cli.output import say
-from ladderboard_workers.errors import EvaluationError
 from ladderboard_workers.sandbox import find_sandbox
+from ladderboard_workers.scheduler import schedule
 
 __all__ = ["Service", "listen", "running_service", "until_signalled"]
 
-_MOST_RESTARTS_A_MINUTE = 10
+_WAIT_SECONDS = 15  # with workers of its own, no other kind is likely to come
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -36,18 +39,12 @@ class Service:
     token: str
     token_file: Path
     daemons: list[Daemon]
-    _restarts: list[float] = field(default_factory=list)
 
     def revive(self) -> None:
-        """Restarts whatever has died, and gives up on one that keeps dying."""
         for daemon in self.daemons:
             if not daemon.running:
-                now = time.monotonic()
-                self._restarts = [then for then in self._restarts if now - then < 60] + [now]
-                if len(self._restarts) > _MOST_RESTARTS_A_MINUTE:
-                    raise daemon.failure()
                 say(f"{daemon.name} stopped, and is being restarted; see {daemon.log}")
-                daemon.start()
+                daemon.restart()
 
     def supervise(self) -> None:
         while True:
@@ -76,6 +73,8 @@ def running_service(data: Path, listener: socket.socket, workers: int) -> Iterat
     settings = read_settings()
     if workers:
         find_sandbox().require_isolation()
+        if "wait_seconds" not in settings.model_fields_set:
+            settings.wait_seconds = _WAIT_SECONDS
     daemons: list[Daemon] = []
     with ExitStack() as held:
         lock, sockets = held.enter_context(locked(data)), held.enter_context(socket_folder())
@@ -88,21 +87,29 @@ def running_service(data: Path, listener: socket.socket, workers: int) -> Iterat
             daemons.append(server)
         engine = store.connect(database_url)
         held.callback(engine.dispose)
-        if not store.answers(engine):
-            raise EvaluationError("the database at LADDERBOARD_DATABASE_URL does not answer")
-        store.migrate(engine)
+        store.migrate(require_answer(engine))
+        start_logging(str(data / "service.log"))
+        stopping = threading.Event()
+        scheduler = threading.Thread(
+            target=schedule, args=(engine, settings, stopping), daemon=True
+        )
+        scheduler.start()
+        held.callback(scheduler.join)
+        held.callback(stopping.set)
 
         token_file = data / "admin-token"
         token = token_file.read_text().strip() if token_file.exists() else ""
         token = token or tokens.new_token()
-        tokens.register(engine, token, tokens.Caller(owner="admin", role="admin"))
+        admin = tokens.Caller(owner="admin", role="admin")
+        if not tokens.register(engine, token, admin) and not tokens.identify(engine, token):
+            token = tokens.issue(engine, admin).token  # the one in the file was revoked
         write_secret(token_file, f"{token}\n")
         environment = {"LADDERBOARD_DATABASE_URL": database_url, "LADDERBOARD_REDIS_URL": redis_url}
         command = [sys.executable, "-m", "ladderboard_cli", "worker"]
         for _ in range(workers):
             worker = Daemon("A worker", command, data / "worker.log", environment=environment)
             daemons.append(held.enter_context(worker))
-        url = held.enter_context(serving(create_app(engine, Broker(redis_url)), listener))
+        url = held.enter_context(serving(create_app(engine, Broker(redis_url), settings), listener))
         exported = environment | {"LADDERBOARD_URL": url, "LADDERBOARD_TOKEN": token}
         lines = (f"export {name}={shlex.quote(value)}\n" for name, value in exported.items())
         write_secret(data / "environment", "".join(lines))

@@ -14,6 +14,7 @@ from ladderboard_workers.errors import EvaluationError
 
 _START_SECONDS = 60
 _STOP_SECONDS = 15
+_MOST_FAILURES_A_MINUTE = 10
 
 
 def service_user() -> pwd.struct_passwd | None:
@@ -39,6 +40,7 @@ class Daemon:
     environment: Mapping[str, str] = field(default_factory=dict)
     descriptors: Sequence[int] = ()
     stop_signal: signal.Signals = signal.SIGTERM
+    _failures: list[float] = field(default_factory=list, init=False)
 
     def start(self) -> None:
         """The child is signalled when the calling thread ends, so call this from the main one."""
@@ -60,6 +62,15 @@ class Daemon:
                 pass_fds=self.descriptors,
                 start_new_session=True,  # Ctrl-C comes to us, and we stop things in order
             )
+
+    def restart(self) -> None:
+        """Gives up on one that keeps failing of its own accord."""
+        now = time.monotonic()
+        self._failures = [then for then in self._failures if now - then < 60]
+        self._failures += [now] * (self._process.returncode > 0)
+        if len(self._failures) > _MOST_FAILURES_A_MINUTE:
+            raise self.failure()
+        self.start()
 
     @property
     def running(self) -> bool:

@@ -27,7 +27,7 @@ def listen(host: str, port: int) -> socket.socket:
 @contextmanager
 def serving(app: FastAPI, listener: socket.socket) -> Iterator[str]:
     """Gives the address once it answers."""
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2))
     app.state.closing = lambda: server.should_exit
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()

@@ -10,6 +10,9 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from ladderboard.errors import BadInput
 
+# A frozen process must not keep a run locked, and compiling a short query costs more than it saves.
+_SESSION = "-c timezone=UTC -c idle_in_transaction_session_timeout=20s -c jit=off"
+_DISK_FULL = "53100"
 _MIGRATION_LOCK = 0x4C6164646572
 
 
@@ -21,7 +24,8 @@ def connect(url: str) -> Engine:
     return create_engine(
         address,
         pool_pre_ping=True,
-        connect_args={"connect_timeout": 5, "options": "-c timezone=UTC"},
+        pool_timeout=10,
+        connect_args={"connect_timeout": 2, "tcp_user_timeout": 10_000, "options": _SESSION},
     )
 
 
@@ -41,6 +45,10 @@ def migrate(engine: Engine) -> None:
             raise BadInput(
                 f"the database is from a later version of Ladderboard: {error}"
             ) from error
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return getattr(getattr(error, "orig", None), "sqlstate", None) == _DISK_FULL
 
 
 def answers(engine: Engine) -> bool:

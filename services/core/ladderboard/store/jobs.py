@@ -1,11 +1,11 @@
-"""The job queue. A worker holds a job by a lease, and writes only while its attempt is current."""
+"""A job's life. A worker holds a job by a lease, and writes only while its attempt is current."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, Engine, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Engine, func, insert, select, update
 
 from ladderboard.plan import Plan
 from ladderboard.report import CheckName, NoResult, VariantReport
@@ -23,25 +23,12 @@ class Job:
     position: int
     attempt: int
 
+    @property
+    def for_log(self) -> dict[str, object]:
+        return {"run": self.run_id, "job": self.id, "attempt": self.attempt}
 
-_JOB = (jobs.c.id, jobs.c.run_id, jobs.c.position, jobs.c.attempt)
 
-
-def claim(engine: Engine, worker: str, lease_seconds: float) -> Job | None:
-    oldest = select(jobs.c.id).where(jobs.c.state == "queued").order_by(jobs.c.id).limit(1)
-    take = (
-        update(jobs)
-        .where(jobs.c.id == oldest.with_for_update(skip_locked=True).scalar_subquery())
-        .values(
-            state="running",
-            attempt=jobs.c.attempt + 1,
-            worker=worker,
-            lease_ends_at=func.now() + timedelta(seconds=lease_seconds),
-        )
-    )
-    with engine.begin() as connection:
-        row = connection.execute(take.returning(*_JOB)).first()
-    return Job(*row) if row else None
+JOB_COLUMNS = (jobs.c.id, jobs.c.run_id, jobs.c.position, jobs.c.attempt)
 
 
 def instructions(engine: Engine, job: Job) -> tuple[VariantReport, Plan]:
@@ -77,7 +64,7 @@ def complete(
         for check, content in raw.items():
             place = {"run_id": job.run_id, "position": job.position, "check_name": check}
             connection.execute(insert(samples).values(**place, content=content))
-        _close(connection, job, variant)
+        close(connection, job, variant)
     return True
 
 
@@ -101,18 +88,7 @@ def fail(engine: Engine, job: Job, cause: str, *conditions: ColumnElement[bool])
             status="error", reason=f"{MAX_FAILURES} attempts failed; in the last, {cause}"
         )
         variant = progress.read_variant(connection, job.run_id, job.position)
-        _close(connection, job, without_results(variant, error))
-
-
-def reap(engine: Engine) -> bool:
-    """Fails the attempts whose leases have ended. Returns whether any job is waiting."""
-    expired = jobs.c.lease_ends_at < func.now()
-    with engine.connect() as connection:
-        rows = connection.execute(select(*_JOB).where(jobs.c.state == "running", expired)).all()
-    for row in rows:
-        fail(engine, Job(*row), "the worker stopped answering", expired)
-    with engine.connect() as connection:
-        return bool(connection.scalar(select(exists().where(jobs.c.state == "queued"))))
+        close(connection, job, without_results(variant, error))
 
 
 def _held(job: Job) -> ColumnElement[bool]:
@@ -132,7 +108,7 @@ def _requeue(connection: Connection, job: Job) -> None:
     progress.write_variant(connection, job.run_id, job.position, queued)
 
 
-def _close(connection: Connection, job: Job, variant: VariantReport) -> None:
+def close(connection: Connection, job: Job, variant: VariantReport) -> None:
     connection.execute(update(jobs).where(jobs.c.id == job.id).values(state="closed"))
     progress.write_variant(connection, job.run_id, job.position, variant)
     progress.finish_run_if_done(connection, job.run_id)

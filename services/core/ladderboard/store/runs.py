@@ -5,10 +5,13 @@ from uuid import UUID
 
 from sqlalchemy import Connection, Engine, Row, select
 
-from ladderboard.report import Report, RunSummary, VariantReport
+from ladderboard.needs import lacking
+from ladderboard.report import NoResult, Report, RunSummary, VariantReport
 from ladderboard.store.pages import Page, newest_first
-from ladderboard.store.tables import archives, results, runs, samples
+from ladderboard.store.tables import archives, jobs, results, runs, samples
 from ladderboard.store.tokens import Caller, visible_to
+from ladderboard.store.workers import live_within
+from ladderboard.verdicts import without_results
 
 
 def find_summary(engine: Engine, run_id: UUID, caller: Caller | None) -> RunSummary | None:
@@ -19,7 +22,7 @@ def find_summary(engine: Engine, run_id: UUID, caller: Caller | None) -> RunSumm
 def find_report(engine: Engine, run_id: UUID, caller: Caller | None) -> Report | None:
     with engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection:
         if summary := _find(connection, run_id, caller):
-            return Report(**dict(summary), variants=variants_of(connection, run_id))
+            return Report(**dict(summary), variants=_with_waits(connection, run_id))
     return None
 
 
@@ -52,6 +55,23 @@ def variants_of(connection: Connection, run_id: UUID) -> list[VariantReport]:
     query = select(results.c.document).where(results.c.run_id == run_id)
     documents = connection.scalars(query.order_by(results.c.position))
     return [VariantReport.model_validate(document) for document in documents]
+
+
+def _with_waits(connection: Connection, run_id: UUID) -> list[VariantReport]:
+    """A queued variant that no live worker can take says what it is waiting for."""
+    variants = variants_of(connection, run_id)
+    query = select(jobs.c.position, jobs.c.needs, jobs.c.testbed).where(
+        jobs.c.run_id == run_id, jobs.c.state == "queued"
+    )
+    queued = connection.execute(query).all()
+    live = live_within(connection, 0) if queued else []
+    for position, needs, testbed in queued:
+        if missing := lacking(needs, (each for each in live if testbed in (None, each.testbed.id))):
+            reason = f"waiting for {missing}" + (f", on the testbed {testbed}" if testbed else "")
+            variants[position] = without_results(
+                variants[position], NoResult(status="queued", reason=reason)
+            )
+    return variants
 
 
 def _find(connection: Connection, run_id: UUID, caller: Caller | None) -> RunSummary | None:

@@ -5,22 +5,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID, uuid4
 
-from sqlalchemy import Engine, select
+from sqlalchemy import Connection, Engine, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from ladderboard import __version__
-from ladderboard.errors import BadInput
+from ladderboard.errors import BadInput, NotYours, OverQuota
+from ladderboard.needs import needs_of
 from ladderboard.plan import Plan
-from ladderboard.report import VariantReport
 from ladderboard.store.events import add_run_event
-from ladderboard.store.tables import archives, jobs, results, runs
+from ladderboard.store.tables import archives, implementations, jobs, owners, results, runs
+from ladderboard.submission.variants import Variant
 
 
 @dataclass(frozen=True)
 class Submission:
     owner: str
     archive: bytes
-    variants: Sequence[VariantReport]
+    variants: Sequence[Variant]
     plan: Plan
     request_sha256: str
     """Of all that the user asked for, so that a retry can be told from a reused key."""
@@ -32,7 +33,7 @@ class Submission:
     purpose: str = "submission"
 
 
-def create_run(engine: Engine, submission: Submission) -> UUID:
+def create_run(engine: Engine, submission: Submission, max_queued_jobs: int) -> UUID:
     """The new run's id, or that of the run which already has this idempotency key."""
     run_id, plan = uuid4(), submission.plan
     sha256 = hashlib.sha256(submission.archive).hexdigest()
@@ -54,6 +55,9 @@ def create_run(engine: Engine, submission: Submission) -> UUID:
         status="queued",
     )
     with engine.begin() as connection:
+        # An owner's submissions pass one at a time, so that two cannot both fit under the limit.
+        owner = select(owners).where(owners.c.name == submission.owner)
+        connection.execute(owner.with_for_update(key_share=True))
         archive = insert(archives).values(sha256=sha256, content=submission.archive)
         connection.execute(archive.on_conflict_do_nothing())
         if not connection.scalar(run.on_conflict_do_nothing().returning(runs.c.id)):
@@ -68,19 +72,45 @@ def create_run(engine: Engine, submission: Submission) -> UUID:
                     f"this Idempotency-Key was used for a different request, run {earlier.id}"
                 )
             return UUID(str(earlier.id))
-        places = [{"run_id": run_id, "position": at} for at in range(len(submission.variants))]
-        rows = [
-            place
-            | {
-                "implementation": variant.implementation,
-                "variant": variant.name,
-                "curve": variant.curve,
-                "operation": variant.operation,
-                "document": variant.to_json(),
-            }
-            for place, variant in zip(places, submission.variants, strict=True)
-        ]
-        connection.execute(insert(results), rows)
-        connection.execute(insert(jobs), places)
+        _take_names(connection, submission)
+        _check_quota(connection, submission, max_queued_jobs)
+        _add_jobs(connection, run_id, submission)
         add_run_event(connection, run_id, "queued")
     return run_id
+
+
+def _take_names(connection: Connection, submission: Submission) -> None:
+    names = sorted({variant.implementation for variant in submission.variants})
+    rows = [{"name": name, "owner": submission.owner} for name in names]
+    connection.execute(insert(implementations).values(rows).on_conflict_do_nothing())
+    others = select(implementations.c.name).where(
+        implementations.c.name.in_(names), implementations.c.owner != submission.owner
+    )
+    if taken := connection.scalar(others):
+        raise NotYours(
+            f'the name "{taken}" belongs to another owner; choose another in the manifest'
+        )
+
+
+def _check_quota(connection: Connection, submission: Submission, limit: int) -> None:
+    count = select(func.count()).where(jobs.c.owner == submission.owner, jobs.c.state == "queued")
+    queued = connection.execute(count).scalar_one()
+    if queued + len(submission.variants) > limit:
+        raise OverQuota(
+            f"you have {queued:,} jobs queued, and {len(submission.variants):,} more would pass "
+            f"the limit of {limit:,}; wait, or cancel a run"
+        )
+
+
+def _add_jobs(connection: Connection, run_id: UUID, submission: Submission) -> None:
+    result_rows, job_rows = [], []
+    for position, variant in enumerate(submission.variants):
+        place = {"run_id": run_id, "position": position}
+        identity = zip(
+            ("implementation", "variant", "curve", "operation"), variant.identity, strict=True
+        )
+        document = variant.queued(submission.plan.checks).to_json()
+        result_rows.append({**place, **dict(identity), "document": document})
+        job_rows.append({**place, "owner": submission.owner, "needs": needs_of(variant.settings)})
+    connection.execute(insert(results), result_rows)
+    connection.execute(insert(jobs), job_rows)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sqlalchemy import JSON, TableClause, Text, column, table
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 from sqlalchemy.types import TypeEngine
 
 
@@ -11,7 +11,9 @@ def _table(name: str, plain: str, **typed: TypeEngine[Any]) -> TableClause:
     return table(name, *map(column, plain.split()), *(column(*each) for each in typed.items()))
 
 
-tokens = _table("tokens", "id owner role sha256 created_at revoked_at")
+owners = _table("owners", "name")
+implementations = _table("implementations", "name owner")
+tokens = _table("tokens", "id number owner role sha256 created_at revoked_at")
 archives = _table("archives", "sha256 content")
 runs = _table(
     "runs",
@@ -26,7 +28,14 @@ results = _table(
 )
 samples = _table("samples", "run_id position check_name content")
 events = _table("events", "id run_id kind", data=JSON())
-jobs = _table("jobs", "id run_id position state attempt failures worker lease_ends_at")
+pins = _table("pins", "run_id")
+jobs = _table(
+    "jobs",
+    "id run_id position owner testbed state attempt failures worker "
+    "queued_at claimed_at lease_ends_at",
+    needs=JSONB(),
+)
+workers = _table("workers", "id started_at seen_at live_until", document=JSON())
 latest_results = _table(
     "latest_results",
     "id run_id position owner private branch revision profile "

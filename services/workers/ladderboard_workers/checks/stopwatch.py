@@ -27,7 +27,7 @@ _MOST_SLICE_CALLS = 256
 class Stopwatch:
     def __init__(self, subject: Subject, reservation: Reservation, purpose: int) -> None:
         self.rng = np.random.default_rng([subject.operation.seed, purpose])
-        self._lowest_sentinel = subject.host.clock.lowest_sentinel()
+        self._lowest_sentinel = subject.host.clock.lowest_sentinel(reservation.cpu)
         self.call_seconds = subject.call_seconds
         self._subject, self._reservation = subject, reservation
         self._program: Program | None = None
@@ -91,7 +91,7 @@ def stopwatch(subject: Subject, budget: Budget, purpose: int) -> Iterator[Stopwa
             if cores < threads
             else "this version times no variant that has more than one thread"
         )
-    with reserve_core() as reservation:
+    with reserve_core(subject.host.shared_lock) as reservation:
         budget.restart()
         watch = Stopwatch(subject, reservation, purpose)
         try:

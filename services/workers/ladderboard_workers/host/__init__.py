@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ladderboard_workers.host.clock import Clock
+from ladderboard_workers.host.cores import Lock
 from ladderboard_workers.host.processor import Processor, read_processor
 from ladderboard_workers.sandbox import Sandbox, find_sandbox
 
@@ -13,6 +14,8 @@ class Host:
     processor: Processor
     sandbox: Sandbox
     clock: Clock
+    shared_lock: Lock | None = None
+    """Reaches other containers on this machine, which a lock on a file does not."""
 
 
 @cache

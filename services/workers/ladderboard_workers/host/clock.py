@@ -1,7 +1,7 @@
 """How this machine counts cycles, and what a quiet core looks like on it."""
 
-import os
 import re
+import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
@@ -10,7 +10,6 @@ import numpy as np
 
 from ladderboard.report import Testbed
 from ladderboard_workers.errors import EvaluationError, Fault
-from ladderboard_workers.host.cores import physical_cores
 from ladderboard_workers.host.processor import Processor
 from ladderboard_workers.sandbox import Policy, Sandbox
 from ladderboard_workers.targets.native.harness_code import probe_program
@@ -22,7 +21,7 @@ from ladderboard_workers.toolchain import cache_folder
 CPU_CYCLES: PerfEvent = (0, 0)
 
 _PROBES = 1000
-_FIRST_SURVEY_ROUNDS = 20
+_FIRST_SURVEY_ROUNDS = 30
 _SENTINEL_INSTRUCTIONS = 8
 _WIDTH_MARGIN = 1.3
 
@@ -50,8 +49,8 @@ class Clock:
             requests = [_probe(program) for _ in range(3)]
         return max(total_ticks(calls) / calls.seconds for calls in requests)
 
-    def lowest_sentinel(self) -> float:
-        """The lowest level that the sentinel has ever held here, after another look at each core.
+    def lowest_sentinel(self, cpu: int) -> float:
+        """The lowest level that the sentinel has held here, after a look at this reserved core.
 
         A neighbour can keep a core's other thread busy for many seconds, so it is kept on disk.
         """
@@ -59,9 +58,9 @@ class Clock:
         level = np.inf
         with suppress(OSError, ValueError):
             level = float(file.read_text())
-        seen = min(self._survey(1 if np.isfinite(level) else _FIRST_SURVEY_ROUNDS))
+        seen = min(self._survey(cpu, 2 if np.isfinite(level) else _FIRST_SURVEY_ROUNDS))
         if seen < level:
-            partial = file.with_name(f"{file.name}.{os.getpid()}")
+            partial = file.with_name(f"{file.name}.{secrets.token_hex(8)}")
             partial.write_text(str(seen))
             partial.replace(file)
         return min(seen, level)
@@ -76,11 +75,10 @@ class Clock:
         ideal = _SENTINEL_INSTRUCTIONS / self._processor.dispatch_width
         return lowest_sentinel if lowest_sentinel <= _WIDTH_MARGIN * ideal else 1.02 * ideal
 
-    def _survey(self, rounds: int) -> Iterator[float]:
-        for cpu in list(physical_cores().values())[:8]:
-            with self._prober(cpu, self.event) as program:
-                for _ in range(rounds):
-                    yield read_slices(_probe(program), ticks_are_cycles=bool(self.event)).level()
+    def _survey(self, cpu: int, rounds: int) -> Iterator[float]:
+        with self._prober(cpu, self.event) as program:
+            for _ in range(rounds):
+                yield read_slices(_probe(program), ticks_are_cycles=bool(self.event)).level()
 
     def _counts_cycles(self, event: PerfEvent) -> bool:
         """Whether the counter opens, and reads a known chain right. A hypervisor's may not."""

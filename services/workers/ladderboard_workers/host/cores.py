@@ -5,13 +5,18 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ladderboard_workers import interruption
 
 _CPUS = Path("/sys/devices/system/cpu")
+_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
+
+Release = Callable[[], None]
+Lock = Callable[[str], Release | None]
+"""Takes the lock of this name, if it is free."""
 
 
 def physical_cores() -> dict[int, int]:
@@ -22,30 +27,41 @@ def physical_cores() -> dict[int, int]:
 class Reservation:
     """Holds one core at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, shared_lock: Lock | None) -> None:
         self.cpu = -1
-        self._lock = -1
+        self._shared_lock = shared_lock
+        self._held = ExitStack()
 
     def move(self) -> bool:
         """Changes to the next free core, if there is one."""
         cores = sorted(physical_cores().items(), key=lambda core: (core[1] <= self.cpu, core[1]))
         for core, cpu in cores:
-            if cpu != self.cpu and (lock := _try_lock(core)) is not None:
-                self.release()
-                self.cpu, self._lock = cpu, lock
-                return True
+            with ExitStack() as taken:
+                if cpu != self.cpu and self._take(core, taken):
+                    self.release()
+                    self.cpu, self._held = cpu, taken.pop_all()
+                    return True
         return False
 
     def release(self) -> None:
-        if self._lock >= 0:
-            os.close(self._lock)
-        self._lock = -1
+        self._held.close()
+
+    def _take(self, core: int, taken: ExitStack) -> bool:
+        if (descriptor := _try_lock(core)) is None:
+            return False
+        taken.callback(os.close, descriptor)
+        if self._shared_lock is None:
+            return True
+        # Containers share their machine's boot id.
+        if release := self._shared_lock(f"core {core} of {_BOOT_ID.read_text().strip()}"):
+            taken.callback(release)
+        return release is not None
 
 
 @contextmanager
-def reserve_core() -> Iterator[Reservation]:
+def reserve_core(shared_lock: Lock | None = None) -> Iterator[Reservation]:
     """Waits for a free core."""
-    reservation = Reservation()
+    reservation = Reservation(shared_lock)
     while not reservation.move():
         interruption.checkpoint()
         time.sleep(interruption.POLL_SECONDS)

@@ -19,6 +19,7 @@ from ladderboard_workers.toolchain import SYSTEM_PATH, build_trusted
 __all__ = ["MIB", "Children", "Confined", "Policy", "Sandbox", "find_sandbox"]
 
 _UNUSED_UIDS = range(60578, 61184)  # a range that neither Debian nor systemd hands out
+_UNSEEN_TASKS = 1000
 _FOLDER_FILES = 16  # a writable folder may hold as much as this many files of the largest size
 
 
@@ -102,9 +103,10 @@ class Sandbox:
     def _task_limit(self, policy: Policy) -> int | None:
         if policy.children == Children.NONE:
             return None
-        # The kernel counts all the tasks of a user, and ours may have others.
+        # The kernel counts all the tasks of a user, even in containers that we cannot see into.
         uid = self.uid or os.getuid()
-        return policy.tasks + sum(each.threads for each in usage.processes() if each.uid == uid)
+        seen = sum(each.threads for each in usage.processes() if each.uid == uid)
+        return policy.tasks + seen + (0 if self.uid else _UNSEEN_TASKS)
 
     def _bubblewrap(self, policy: Policy) -> list[str]:
         if self.files != "bubblewrap":

@@ -1,7 +1,9 @@
 """Compiles and links a variant, inside the sandbox."""
 
 import codecs
+import errno
 import os
+import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -74,6 +76,9 @@ class Compiler:
                 "build-failed",
                 f"the build went past its limit of {limit}\n{outcome.output}".strip(),
             )
+        # A full disk is not the author's fault, and may have swallowed the compiler's words too.
+        if outcome.status and shutil.disk_usage(self._products).free < self._policy.file_bytes:
+            raise OSError(errno.ENOSPC, "the build's disk is full")
         if outcome.status:
             words = outcome.output or f"the compiler ended with status {outcome.status}"
             raise Fault("build-failed", self._advice(words) + words)

@@ -1,4 +1,4 @@
-"""Tokens, archives, runs and their results, samples, events and jobs."""
+"""Owners and tokens; archives; runs with their results, samples and events; jobs and workers."""
 
 from alembic import op
 
@@ -6,9 +6,19 @@ revision = "1"
 down_revision = None
 
 TABLES = """
+CREATE TABLE owners (
+    name text PRIMARY KEY
+);
+
+CREATE TABLE implementations (
+    name text PRIMARY KEY,
+    owner text NOT NULL REFERENCES owners
+);
+
 CREATE TABLE tokens (
     id uuid PRIMARY KEY,
-    owner text NOT NULL,
+    number bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
+    owner text NOT NULL REFERENCES owners,
     role text NOT NULL CHECK (role IN ('admin', 'submit')),
     sha256 text NOT NULL UNIQUE,
     created_at timestamptz NOT NULL DEFAULT now(),
@@ -23,7 +33,7 @@ CREATE TABLE archives (
 CREATE TABLE runs (
     id uuid PRIMARY KEY,
     number bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
-    owner text NOT NULL,
+    owner text NOT NULL REFERENCES owners,
     private boolean NOT NULL,
     branch text NOT NULL,
     revision text,
@@ -70,6 +80,10 @@ CREATE TABLE samples (
     FOREIGN KEY (run_id, position) REFERENCES results (run_id, position)
 );
 
+CREATE TABLE pins (
+    run_id uuid PRIMARY KEY REFERENCES runs
+);
+
 CREATE TABLE events (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     run_id uuid NOT NULL REFERENCES runs,
@@ -82,15 +96,30 @@ CREATE TABLE jobs (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     run_id uuid NOT NULL,
     position integer NOT NULL,
+    owner text NOT NULL,
+    needs jsonb NOT NULL,
+    testbed text,
     state text NOT NULL DEFAULT 'queued' CHECK (state IN ('queued', 'running', 'closed')),
     attempt integer NOT NULL DEFAULT 0,
     failures integer NOT NULL DEFAULT 0,
     worker text,
+    queued_at timestamptz NOT NULL DEFAULT now(),
+    claimed_at timestamptz,
     lease_ends_at timestamptz,
     FOREIGN KEY (run_id, position) REFERENCES results (run_id, position)
 );
 CREATE INDEX jobs_of_run ON jobs (run_id);
-CREATE INDEX open_jobs ON jobs (state, id) WHERE state <> 'closed';
+CREATE INDEX queued_jobs ON jobs (owner, queued_at, id) WHERE state = 'queued';
+CREATE INDEX running_jobs ON jobs (worker) WHERE state = 'running';
+CREATE INDEX turns ON jobs (owner, claimed_at) WHERE claimed_at IS NOT NULL;
+
+CREATE TABLE workers (
+    id text PRIMARY KEY,
+    document json NOT NULL,
+    started_at timestamptz NOT NULL DEFAULT now(),
+    seen_at timestamptz NOT NULL,
+    live_until timestamptz NOT NULL
+);
 """
 
 FINISHED_RUNS_NEVER_CHANGE = """
@@ -114,7 +143,8 @@ CREATE TRIGGER keep_finished BEFORE UPDATE ON archives
     FOR EACH ROW EXECUTE FUNCTION refuse_change();
 CREATE TRIGGER keep_finished BEFORE INSERT OR UPDATE OR DELETE ON results
     FOR EACH ROW EXECUTE FUNCTION refuse_change_if_run_finished();
-CREATE TRIGGER keep_finished BEFORE INSERT OR UPDATE OR DELETE ON samples
+-- Old samples may be dropped.
+CREATE TRIGGER keep_finished BEFORE INSERT OR UPDATE ON samples
     FOR EACH ROW EXECUTE FUNCTION refuse_change_if_run_finished();
 """
 

@@ -1,0 +1,67 @@
+"""ladderboard token"""
+
+import os
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+import typer
+
+from ladderboard_cli import options
+from ladderboard_cli.output import print_json, say
+
+app = typer.Typer(
+    help="Create, list and revoke tokens, as an admin.", no_args_is_help=True, rich_markup_mode=None
+)
+
+
+@app.command()
+def create(
+    owner: Annotated[str, typer.Argument(help="Who the token's runs and names belong to.")],
+    role: Annotated[
+        Literal["admin", "submit"], typer.Option(help="An admin sees every run.")
+    ] = "submit",
+    as_json: options.Json = False,
+) -> None:
+    """Print a new token. Without LADDERBOARD_TOKEN, write it straight to the database."""
+    if os.environ.get("LADDERBOARD_TOKEN"):
+        issued = _ask("POST", "/tokens", json={"owner": owner, "role": role})
+    else:
+        from ladderboard.store import tokens
+        from ladderboard_cli.commands.parts import open_database, require_answer
+
+        issued = tokens.issue(
+            require_answer(open_database()[1]), tokens.Caller(owner, role)
+        ).to_json()
+    if as_json:
+        print_json(issued)
+    else:
+        say(f"Token {issued['id']}, which is not shown again:")
+        print(issued["token"])
+
+
+@app.command("list")
+def list_tokens(as_json: options.Json = False) -> None:
+    """List the tokens, newest first."""
+    page = _ask("GET", "/tokens")
+    items = page["items"]
+    while page["next"]:
+        page = _ask("GET", "/tokens", params={"cursor": page["next"]})
+        items += page["items"]
+    if as_json:
+        print_json({"items": items, "next": None})
+        return
+    for each in items:
+        state = "revoked" if "revoked_at" in each else each["role"]
+        print(f"{each['id']}  {state:<7}  {each['owner']}")
+
+
+@app.command()
+def revoke(id: Annotated[UUID, typer.Argument(help="As `token list` shows it.")]) -> None:
+    """Revoke a token, at once."""
+    _ask("DELETE", f"/tokens/{id}")
+
+
+def _ask(method: str, path: str, **request: Any) -> Any:
+    from ladderboard_cli.client import client_from_environment
+
+    return client_from_environment().ask(method, path, **request)

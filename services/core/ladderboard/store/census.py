@@ -1,0 +1,37 @@
+"""Counts for monitoring. They name no owner or run."""
+
+from typing import NamedTuple
+
+from sqlalchemy import ColumnClause, ColumnElement, Connection, Engine, func, select
+
+from ladderboard.store.tables import jobs, runs
+
+
+class Census(NamedTuple):
+    runs: dict[str, int]
+    jobs: dict[str, int]
+    lost_attempts: int
+    longest_wait_seconds: float
+    database_bytes: int
+
+
+def _counts(
+    connection: Connection, key: ColumnClause[str], wanted: ColumnElement[bool]
+) -> dict[str, int]:
+    rows = connection.execute(select(key, func.count()).where(wanted).group_by(key))
+    return {row[0]: row[1] for row in rows}
+
+
+def take_census(engine: Engine) -> Census:
+    waited = func.extract("epoch", func.now() - func.min(jobs.c.queued_at))
+    with engine.connect() as connection:
+        return Census(
+            runs=_counts(connection, runs.c.status, runs.c.private.is_(False)),
+            jobs=_counts(connection, jobs.c.state, jobs.c.state.in_(["queued", "running"])),
+            lost_attempts=connection.scalar(select(func.sum(jobs.c.failures))) or 0,
+            longest_wait_seconds=float(
+                connection.scalar(select(waited).where(jobs.c.state == "queued")) or 0
+            ),
+            database_bytes=connection.scalar(select(func.pg_database_size(func.current_database())))
+            or 0,
+        )
