@@ -2,17 +2,18 @@
 
 import time
 from datetime import timedelta
-from typing import Any
+from functools import cache
 from uuid import UUID
 
 from sqlalchemy import (
-    ColumnElement,
-    Connection,
     Engine,
-    Select,
-    cast,
+    Executable,
+    Interval,
+    Text,
+    bindparam,
     exists,
     func,
+    literal_column,
     select,
     true,
     update,
@@ -25,15 +26,29 @@ from ladderboard.store.progress import lock_run
 from ladderboard.store.tables import jobs, owners
 
 _TRIES = 20
+_TESTBED = bindparam("on_testbed", type_=Text)
+_FITS = (
+    # As a literal, so that a prepared statement can use the index of queued jobs.
+    (jobs.c.state == literal_column("'queued'"))
+    & (func.coalesce(jobs.c.testbed, _TESTBED) == _TESTBED)
+    & jobs.c.needs.op("->", return_type=JSONB)(bindparam("architecture", type_=Text)).contained_by(
+        bindparam("offers", type_=JSONB)
+    )
+)
 
 
 def claim(engine: Engine, machine: Machine, lease_seconds: float) -> Job | None:
     """The oldest job that the machine can run, of the owner who was served longest ago."""
     for _ in range(_TRIES):
         with engine.begin() as connection:
-            found = connection.execute(_next_in_turn(machine)).first()
+            found = connection.execute(_next_in_turn(), _facts(machine)).first()
             if found and found.testbed:
-                return _take(connection, found.id, machine, lease_seconds)
+                lease = {
+                    "job": found.id,
+                    "by": machine.id,
+                    "lease": timedelta(seconds=lease_seconds),
+                }
+                return Job(*connection.execute(_take(), lease).one())
         if found:
             _pin(engine, found.run_id, machine)
         elif any_for(engine, machine):
@@ -45,48 +60,54 @@ def claim(engine: Engine, machine: Machine, lease_seconds: float) -> Job | None:
 
 def any_for(engine: Engine, machine: Machine) -> bool:
     with engine.connect() as connection:
-        return bool(connection.scalar(select(exists().where(_fits(machine)))))
+        return bool(connection.scalar(select(exists().where(_FITS)), _facts(machine)))
 
 
-def _take(connection: Connection, job_id: int, machine: Machine, lease_seconds: float) -> Job:
-    take = update(jobs).values(
-        state="running",
-        attempt=jobs.c.attempt + 1,
-        worker=machine.id,
-        claimed_at=func.clock_timestamp(),
-        lease_ends_at=func.now() + timedelta(seconds=lease_seconds),
-    )
-    return Job(*connection.execute(take.where(jobs.c.id == job_id).returning(*JOB_COLUMNS)).one())
+def _facts(machine: Machine) -> dict[str, object]:
+    return {
+        "on_testbed": machine.testbed.id,
+        "architecture": machine.architecture,
+        "offers": machine.offers,
+    }
 
 
 def _pin(engine: Engine, run_id: UUID, machine: Machine) -> None:
     """Keeps for one testbed all of a run that it can evaluate, so that the figures compare."""
-    unpinned = (jobs.c.run_id == run_id, jobs.c.testbed.is_(None), _fits(machine))
+    unpinned = update(jobs).where(jobs.c.run_id == run_id, jobs.c.testbed.is_(None), _FITS)
     with engine.begin() as connection:
         lock_run(connection, run_id)
-        connection.execute(update(jobs).where(*unpinned).values(testbed=machine.testbed.id))
+        connection.execute(unpinned.values(testbed=_TESTBED), _facts(machine))
 
 
-def _fits(machine: Machine) -> ColumnElement[bool]:
-    fits: ColumnElement[bool] = (
-        (jobs.c.state == "queued")
-        & (func.coalesce(jobs.c.testbed, machine.testbed.id) == machine.testbed.id)
-        & jobs.c.needs[machine.architecture].contained_by(cast(machine.offers, JSONB))
+# These two are built once, since building one takes longer than running it.
+@cache
+def _take() -> Executable:
+    take = update(jobs).values(
+        state="running",
+        attempt=jobs.c.attempt + 1,
+        worker=bindparam("by"),
+        claimed_at=func.clock_timestamp(),
+        lease_ends_at=func.now() + bindparam("lease", type_=Interval),
     )
-    return fits
+    return take.where(jobs.c.id == bindparam("job")).returning(*JOB_COLUMNS)
 
 
-def _next_in_turn(machine: Machine) -> Select[Any]:
+@cache
+def _next_in_turn() -> Executable:
     """It reads a few index entries for each owner, and any jobs that it must pass over."""
     served = jobs.alias("served")
     last = select(func.max(served.c.claimed_at)).where(served.c.owner == owners.c.name)
     # OFFSET keeps the planner from merging the subquery, and so from losing its order.
+    # Ties fall at random, so that idle workers do not all queue to pin the same new run.
     turns = (
-        select(owners.c.name).order_by(last.scalar_subquery().nulls_first()).offset(0).subquery()
+        select(owners.c.name)
+        .order_by(last.scalar_subquery().nulls_first(), func.random())
+        .offset(0)
+        .subquery()
     )
     oldest = (
         select(jobs.c.id, jobs.c.run_id, jobs.c.testbed)
-        .where(jobs.c.owner == turns.c.name, _fits(machine))
+        .where(jobs.c.owner == turns.c.name, _FITS)
         .order_by(jobs.c.owner, jobs.c.queued_at, jobs.c.id)
         .limit(1)
         .with_for_update(skip_locked=True, of=jobs)

@@ -107,7 +107,7 @@ CREATE TABLE jobs (
     claimed_at timestamptz,
     lease_ends_at timestamptz,
     FOREIGN KEY (run_id, position) REFERENCES results (run_id, position)
-);
+) WITH (fillfactor = 45);  -- room to pin all of a run's jobs without touching an index
 CREATE INDEX jobs_of_run ON jobs (run_id);
 CREATE INDEX queued_jobs ON jobs (owner, queued_at, id) WHERE state = 'queued';
 CREATE INDEX running_jobs ON jobs (worker) WHERE state = 'running';
