@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ladderboard.plan import make_plan
 from ladderboard.submission.folders import gather
-from ladderboard.submission.variants import read_variants
+from ladderboard.submission.variants import read_variants, select
 from ladderboard_workers.evaluate import evaluate
 from ladderboard_workers.host import this_host
 
@@ -29,6 +29,7 @@ def manifest(**keys):
 def planted(*, init=None, before=None, after=None, **keys):
     """The catalogue's ladder with C planted around each call. Other keys go to the manifest."""
     tree, _ = gather([IMPLS / "c" / "montgomery-ladder"])
+    [ladder] = select(read_variants(tree), ["montgomery-ladder/default"], ["k283"])
     wanted = ("field/", "curve/", "montgomery-ladder/scalarmult.c")
     files = {path: data for path, data in tree.items() if path.startswith(wanted)}
     code = {"INIT": init, "BEFORE": before, "AFTER": after}
@@ -40,8 +41,7 @@ def planted(*, init=None, before=None, after=None, **keys):
         "defines": {"lb_scalarmult": "sound_scalarmult"} | {k: v for k, v in code.items() if v},
     }
     # One unit builds in half the time of six.
-    sources = (path for path in files if path.endswith(".c") and not path.startswith("curve/"))
-    units = "".join(f'#include "{path}"\n' for path in sources)
+    units = "".join(f'#include "{path}"\n' for path in ladder.sources)
     return files | {
         "all.c": units.encode(),
         "planted.c": Path(__file__).with_name("planted.c").read_bytes(),

@@ -11,16 +11,34 @@
 #include "clmul.h"
 #include "ct.h"
 
-/* A field's header gives GF_DEGREE, GF_TAIL and gf_reduce. */
-#if defined(LB_CURVE_K283)
+/* The header of a field of prime degree gives GF_DEGREE, GF_TAIL and gf_reduce, for the sources in
+ * this folder. That of a quadratic field gives GF_BYTES and GF_BLOCKS, and has sources of its own.
+ */
+#if defined(LB_CURVE_K163) || defined(LB_CURVE_B163)
+#include "f163.h"
+#elif defined(LB_CURVE_K233) || defined(LB_CURVE_B233)
+#include "f233.h"
+#elif defined(LB_CURVE_K283) || defined(LB_CURVE_B283)
 #include "f283.h"
+#elif defined(LB_CURVE_K409) || defined(LB_CURVE_B409)
+#include "f409.h"
+#elif defined(LB_CURVE_K571) || defined(LB_CURVE_B571)
+#include "f571.h"
+#elif defined(LB_CURVE_GLS254_OALR) || defined(LB_CURVE_GLS254_AK) || defined(LB_CURVE_GLS254)
+#include "gls/f127.h"
+#elif defined(LB_CURVE_K4_149)
+#include "redundant/f149.h"
+#elif defined(LB_CURVE_K4_163)
+#include "redundant/f163.h"
 #else
-#error "The catalogue's field arithmetic covers K-283 only."
+#error "The catalogue has no field arithmetic in C for this curve."
 #endif
 
+#if !defined(GF_BLOCKS)
 #define GF_BYTES ((GF_DEGREE + 7) / 8)
 #define GF_WORDS ((GF_DEGREE + 63) / 64)
 #define GF_BLOCKS ((GF_WORDS + 1) / 2)
+#endif
 
 /* Any polynomial of GF_WORDS words, lowest first, standing for its residue modulo f. So an element
  * has many forms, and only gf_encode and gf_is_zero pay for the least. A spare last word is 0. */

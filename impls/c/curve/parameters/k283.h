@@ -14,6 +14,13 @@
 
 /* clang-format off */
 
+#define CURVE_GX \
+    {{0xb0c2ac2458492836, 0x23c1567a16876913}, {0x62f188e553cd265f, 0x78ca44883f1a3b81}, \
+     {0x000000000503213f, 0x0000000000000000}}
+#define CURVE_GY \
+    {{0x4e34116177dd2259, 0xe8184698e4596236}, {0x07e5426fe87e45c0, 0x0f1c9e318d90f95d}, \
+     {0x0000000001ccda38, 0x0000000000000000}}
+
 /* delta = (tau^m - 1)/(tau - 1), which has norm n, and tau delta, each as r0 and r1. */
 #define CURVE_DELTA \
     {{0x6705c577, 0xcb0214cd, 0xc9787d59, 0x16b95cf8, 0xffffeb16}, \
