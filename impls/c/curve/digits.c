@@ -1,60 +1,68 @@
 #include "digits.h"
 
-_Static_assert(CURVE_MU == -1 && DIGIT_WIDTH == 5, "These digits are those of mu = -1 and w = 5.");
-_Static_assert(DIGIT_COUNT <= LD_MAX_BATCH, "A table is converted with a single inversion.");
+/* The rows are those of mu = -1. Putting -tau for tau turns them into those of mu = 1. */
+#define ROW(u, beta, gamma, from, sign, power)                                                     \
+    {u, beta, (gamma) * -CURVE_MU, from, (sign) * ((power) % 2 ? -CURVE_MU : 1), power}
 
-/* t_w: the even root of t^2 - mu t + 2 modulo 2^w, and so the residue of tau. */
-#define TAU_RESIDUE 26
+static const digit WIDTH_3[] = {ROW(1, 1, 0, 0, 0, 0), ROW(3, 1, 1, 1, 1, 1)};
 
-/* alpha_u = beta + gamma tau. For u > 1 it is also alpha_from + sign tau^power, with |from| < u. */
-static const struct {
-    int8_t beta, gamma, from, sign, power;
-} ALPHA[DIGIT_COUNT] = {
-    {1, 0, 0, 0, 0},    /* alpha_1 = 1 */
-    {-3, -1, -1, 1, 2}, /* alpha_3 = -1 + tau^2 */
-    {-1, -1, 1, 1, 2},  /* alpha_5 = 1 + tau^2 */
-    {1, -1, 1, -1, 1},  /* alpha_7 = 1 - tau */
-    {-3, -2, 3, -1, 1}, /* alpha_9 = alpha_3 - tau */
-    {-1, -2, 5, -1, 1}, /* alpha_11 = alpha_5 - tau */
-    {1, -2, 7, -1, 1},  /* alpha_13 = alpha_7 - tau */
-    {1, 3, -11, 1, 1},  /* alpha_15 = -alpha_11 + tau */
+/* Widths 2 and 4 have the first one and the first four of these. */
+static const digit WIDTH_5[] = {
+    ROW(1, 1, 0, 0, 0, 0),     /* alpha_1 = 1 */
+    ROW(3, -3, -1, -1, 1, 2),  /* alpha_3 = -1 + tau^2 */
+    ROW(5, -1, -1, 1, 1, 2),   /* alpha_5 = 1 + tau^2 */
+    ROW(7, 1, -1, 1, -1, 1),   /* alpha_7 = 1 - tau */
+    ROW(9, -3, -2, 3, -1, 1),  /* alpha_9 = alpha_3 - tau */
+    ROW(11, -1, -2, 5, -1, 1), /* alpha_11 = alpha_5 - tau */
+    ROW(13, 1, -2, 7, -1, 1),  /* alpha_13 = alpha_7 - tau */
+    ROW(15, 1, 3, -11, 1, 1),  /* alpha_15 = -alpha_11 + tau */
 };
 
-int32_t digit_residue(const ztau *r) {
-    return (r->r0[0] + r->r1[0] * TAU_RESIDUE) & ((1 << DIGIT_WIDTH) - 1);
+static const digit WIDTH_6[] = {
+    ROW(1, 1, 0, 0, 0, 0),       ROW(25, -1, 1, -1, 1, 1),    ROW(27, 1, 1, 1, 1, 1),
+    ROW(29, 3, 1, 1, -1, 2),     ROW(3, 3, 0, 29, -1, 1),     ROW(9, -3, -2, -29, -1, 1),
+    ROW(11, -1, -2, -27, -1, 1), ROW(13, 1, -2, -25, -1, 1),  ROW(15, 1, 3, -11, 1, 1),
+    ROW(17, 3, 3, -9, 1, 1),     ROW(21, -3, -4, -17, -1, 1), ROW(23, -3, 1, -3, 1, 1),
+    ROW(31, 5, 1, 3, -1, 2),     ROW(5, 5, 0, 31, -1, 1),     ROW(7, -5, -2, -31, -1, 1),
+    ROW(19, 5, 3, -7, 1, 1),
+};
+
+const digit *digit_list_w(int w) {
+    return w == 3 ? WIDTH_3 : w == 6 ? WIDTH_6 : WIDTH_5;
 }
 
-int32_t digit_signed_residue(const ztau *r) {
-    const int32_t half = 1 << (DIGIT_WIDTH - 1);
-    return (digit_residue(r) ^ half) - half;
-}
-
-void digit_subtract(ztau *r, int32_t u) {
-    uint32_t index = digit_index(u);
-    int32_t beta = 0, gamma = 0;
-    UNROLL for (uint32_t i = 0; i < DIGIT_COUNT; i++) {
-        ct_mask wanted = ct_equal(i, index);
-        beta |= ct_select(wanted, ALPHA[i].beta, 0);
-        gamma |= ct_select(wanted, ALPHA[i].gamma, 0);
+void digit_subtract_w(ztau *r, int32_t u, int w) {
+    const digit *list = digit_list_w(w);
+    ct_mask negative = ct_is_negative(u);
+    int32_t magnitude = ct_negate_if(negative, u), beta = 0, gamma = 0;
+    for (int i = 0; i < DIGIT_COUNT_W(w); i++) {
+        ct_mask wanted = ct_equal(list[i].u, magnitude);
+        beta |= ct_select(wanted, list[i].beta, 0);
+        gamma |= ct_select(wanted, list[i].gamma, 0);
     }
-    ct_mask positive = ~ct_is_negative(u);
-    ztau_add_small(r, ct_negate_if(positive, beta), ct_negate_if(positive, gamma));
+    ztau_add_small(r, ct_negate_if(~negative, beta), ct_negate_if(~negative, gamma));
 }
 
-/* Cost: 7 mixed additions, since tau keeps p affine. */
-void digit_multiples_var(ld_point table[DIGIT_COUNT], const affine_point *p) {
+void digit_term(affine_point *r, const digit *alpha, const affine_point *p) {
+    gf_sqr_times(r->x, p->x, alpha->power);
+    gf_sqr_times(r->y, p->y, alpha->power);
+    if (alpha->sign < 0) {
+        affine_negate(r, r);
+    }
+}
+
+/* Cost: a mixed addition for each entry but the first, since tau keeps p affine. */
+void digit_multiples_w_var(ld_point *table, const affine_point *p, int w) {
     ld_from_affine(&table[0], p);
-    for (int i = 1; i < DIGIT_COUNT; i++) {
-        table[i] = table[digit_index(ALPHA[i].from)];
-        if (ALPHA[i].from < 0) {
-            ld_negate(&table[i], &table[i]);
+    for (int i = 1; i < DIGIT_COUNT_W(w); i++) {
+        const digit *alpha = &digit_list_w(w)[i];
+        ld_point *entry = &table[digit_index(alpha->u)];
+        *entry = table[digit_index(alpha->from)];
+        if (alpha->from < 0) {
+            ld_negate(entry, entry);
         }
         affine_point term;
-        gf_sqr_times(term.x, p->x, ALPHA[i].power);
-        gf_sqr_times(term.y, p->y, ALPHA[i].power);
-        if (ALPHA[i].sign < 0) {
-            affine_negate(&term, &term);
-        }
-        ld_add_mixed_var(&table[i], &table[i], &term);
+        digit_term(&term, alpha, p);
+        ld_add_mixed_var(entry, entry, &term);
     }
 }

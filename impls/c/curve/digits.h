@@ -1,29 +1,75 @@
-/* The digits of a width-5 tau-adic expansion: alpha_u = u mod tau^5 for odd u from -15 to 15, with
- * alpha_-u = -alpha_u and |alpha_u| <= 4. An expansion stores u; a table holds alpha_u at u/2. */
+/* The digits of a width-w tau-adic expansion, for w from 2 to 6: alpha_u is the element of least
+ * norm that is u modulo tau^w, for odd u with |u| < 2^(w-1), and alpha_-u = -alpha_u. An expansion
+ * stores u; a table holds alpha_u at u/2.
+ *
+ * A function whose name has `_w` takes the width, which is public. The rest use DIGIT_WIDTH. */
 #ifndef DIGITS_H
 #define DIGITS_H
 
-#include "lopez_dahab.h"
 #include "ztau.h"
 
+#include "lopez_dahab.h"
+
+#if !defined(DIGIT_WIDTH)
 #define DIGIT_WIDTH 5
-#define DIGIT_COUNT (1 << (DIGIT_WIDTH - 2))
+#endif
+_Static_assert(DIGIT_WIDTH >= 2 && DIGIT_WIDTH <= 6, "There are digits for widths 2 to 6 only.");
 
-/* The integer in [0, 2^w) that is congruent to r modulo tau^w. Constant-time. */
-int32_t digit_residue(const ztau *r);
+/* The number of positive digits. */
+#define DIGIT_COUNT_W(w) (1 << ((w) - 2))
+#define DIGIT_COUNT DIGIT_COUNT_W(DIGIT_WIDTH)
 
-/* The same in [-2^(w-1), 2^(w-1)), which the papers write "mods". Constant-time. */
-int32_t digit_signed_residue(const ztau *r);
+/* alpha_u = beta + gamma tau, whose norm is at most 1, 2, 8, 16 and 29 for the five widths. For
+ * u > 1 it is also alpha_from + sign tau^power, where `from` may be negative. */
+typedef struct {
+    int8_t u, beta, gamma, from, sign, power;
+} digit;
 
-/* r = r - alpha_u. Constant-time. */
-void digit_subtract(ztau *r, int32_t u);
+/* The DIGIT_COUNT_W(w) positive digits, in an order that builds a table with one addition for each
+ * entry: alpha_1 comes first, and ±alpha_from before alpha_u. */
+const digit *digit_list_w(int w);
+
+/* r = sign tau^power(p): what alpha_u p has more than alpha_from p. */
+void digit_term(affine_point *r, const digit *alpha, const affine_point *p);
 
 /* table[u/2] = alpha_u p for each positive u, where p is public and has order n. */
-void digit_multiples_var(ld_point table[DIGIT_COUNT], const affine_point *p);
+void digit_multiples_w_var(ld_point *table, const affine_point *p, int w);
+
+/* r = r - alpha_u. Constant-time. */
+void digit_subtract_w(ztau *r, int32_t u, int w);
+
+/* The integer in [0, 2^w) that is congruent to r modulo tau^w. Constant-time. */
+static inline int32_t digit_residue_w(const ztau *r, int w) {
+    /* t_w, the residue of tau, is the even root of t^2 - mu t + 2 modulo 2^w. */
+    const uint32_t t_w = (uint32_t)(-26 * CURVE_MU);
+    return (r->r0[0] + r->r1[0] * t_w) & ((1u << w) - 1);
+}
+
+/* The same in [-2^(w-1), 2^(w-1)), which the papers write "mods". Constant-time. */
+static inline int32_t digit_signed_residue_w(const ztau *r, int w) {
+    const int32_t half = 1 << (w - 1);
+    return (digit_residue_w(r, w) ^ half) - half;
+}
 
 /* Where a table holds ±alpha_u. Constant-time. */
 static inline uint32_t digit_index(int32_t u) {
     return (uint32_t)ct_negate_if(ct_is_negative(u), u) >> 1;
+}
+
+static inline void digit_multiples_var(ld_point table[DIGIT_COUNT], const affine_point *p) {
+    digit_multiples_w_var(table, p, DIGIT_WIDTH);
+}
+
+static inline void digit_subtract(ztau *r, int32_t u) {
+    digit_subtract_w(r, u, DIGIT_WIDTH);
+}
+
+static inline int32_t digit_residue(const ztau *r) {
+    return digit_residue_w(r, DIGIT_WIDTH);
+}
+
+static inline int32_t digit_signed_residue(const ztau *r) {
+    return digit_signed_residue_w(r, DIGIT_WIDTH);
 }
 
 #endif

@@ -31,7 +31,7 @@ static void scale(uint32_t q[ZTAU_LIMBS], const uint32_t k[WIDE_LIMBS],
 /* r = k + q delta, where q is -k/delta with each coordinate rounded. This is Algorithm 19 of
  * Hankerson et al., with a stored reciprocal for steps 1 and 2.1, and without the branches of steps
  * 3 to 5, which would shorten the longest expansion by less than one digit. The reciprocal is off
- * by at most 1/2, and so a coordinate of q by at most 1/2 + k/2^289 <= 1/2 + 2^-8. */
+ * by at most 1/2, and so a coordinate of q by at most 1/2 + k/2^(32 SCALAR_LIMBS + 1) < 0.505. */
 void ztau_partmod(ztau *r, const uint8_t *k) {
     static const ztau reciprocal = CURVE_RECIPROCAL;
     static const ztau delta = CURVE_DELTA, tau_delta = CURVE_TAU_DELTA;

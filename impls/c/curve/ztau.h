@@ -7,6 +7,10 @@
 
 #include "curve.h"
 
+#if !defined(CURVE_DELTA)
+#error "A tau-adic method needs one of NIST's Koblitz curves, and this curve is not one."
+#endif
+
 #define ZTAU_LIMBS CURVE_LIMBS
 
 /* r0 + r1 tau, in 32-bit limbs, lowest first, in two's complement. */
