@@ -47,6 +47,18 @@ typedef struct {
 
 static const affine_point CURVE_GENERATOR = {CURVE_GX, CURVE_GY};
 
+#if CURVE_B_IS_ONE || defined(CURVE_B)
+/* r = b a */
+static inline void curve_mul_b(gf r, const gf a) {
+#if CURVE_B_IS_ONE
+    gf_copy(r, a);
+#else
+    static const gf b = CURVE_B;
+    gf_mul(r, a, b);
+#endif
+}
+#endif
+
 #if defined(CURVE_SQRT_B)
 /* r = sqrt(b) a */
 static inline void curve_mul_sqrt_b(gf r, const gf a) {

@@ -1,6 +1,6 @@
 #include "lopez_dahab.h"
 
-_Static_assert(CURVE_A == 0 && CURVE_B_IS_ONE, "These formulas leave out the terms in a and b.");
+_Static_assert(CURVE_A == 0 || CURVE_A == 1, "These formulas need a curve with a = 0 or a = 1.");
 
 void ld_set_infinity(ld_point *r) {
     gf_copy(r->x, GF_ONE);
@@ -43,22 +43,26 @@ void ld_frobenius(ld_point *r, const ld_point *p) {
     gf_sqr(r->z, p->z);
 }
 
-/* Formula (3). Cost: 3M + 5S. */
+/* Formula (3). Cost: 4M + 5S, or 1M less where b = 1. */
 void ld_double(ld_point *r, const ld_point *p) {
-    gf xx, zz, z4, t;
+    gf xx, zz, bz4, t;
     gf_sqr(xx, p->x);
     gf_sqr(zz, p->z);
-    gf_sqr(z4, zz);
+    gf_sqr(bz4, zz);
+    curve_mul_b(bz4, bz4);
     gf_sqr(t, p->y);
 
     gf_mul(r->z, xx, zz); /* Z3 = X1^2 Z1^2 */
 
-    gf_sqr(r->x, xx); /* X3 = X1^4 + Z1^4 */
-    gf_add(r->x, r->x, z4);
+    gf_sqr(r->x, xx); /* X3 = X1^4 + b Z1^4 */
+    gf_add(r->x, r->x, bz4);
 
-    gf_add(t, t, z4); /* Y3 = Z1^4 Z3 + X3 (Y1^2 + Z1^4) */
+    gf_add(t, t, bz4); /* Y3 = b Z1^4 Z3 + X3 (a Z3 + Y1^2 + b Z1^4) */
+    if (CURVE_A) {
+        gf_add(t, t, r->z);
+    }
     gf_mul(t, t, r->x);
-    gf_mul(r->y, z4, r->z);
+    gf_mul(r->y, bz4, r->z);
     gf_add(r->y, r->y, t);
 }
 
@@ -69,9 +73,9 @@ void ld_add_mixed_var(ld_point *r, const ld_point *p, const affine_point *q) {
         return;
     }
 
-    gf a, b, c, d, e, f, g;
-    gf_sqr(a, p->z); /* A = Y2 Z1^2 + Y1 */
-    gf_mul(a, a, q->y);
+    gf zz, a, b, c, d, e, f, g;
+    gf_sqr(zz, p->z); /* A = Y2 Z1^2 + Y1 */
+    gf_mul(a, zz, q->y);
     gf_add(a, a, p->y);
 
     gf_mul(b, q->x, p->z); /* B = X2 Z1 + X1 */
@@ -85,8 +89,12 @@ void ld_add_mixed_var(ld_point *r, const ld_point *p, const affine_point *q) {
 
     gf_mul(c, p->z, b); /* C = Z1 B */
 
-    gf_sqr(d, b); /* D = B^2 C */
-    gf_mul(d, d, c);
+    gf_sqr(b, b); /* D = B^2 (C + a Z1^2) */
+    gf_copy(d, c);
+    if (CURVE_A) {
+        gf_add(d, d, zz);
+    }
+    gf_mul(d, b, d);
 
     gf_sqr(r->z, c); /* Z3 = C^2 */
     gf_mul(e, a, c); /* E = A C */

@@ -11,8 +11,9 @@
 #include "clmul.h"
 #include "ct.h"
 
-/* The header of a field of prime degree gives GF_DEGREE, GF_TAIL and gf_reduce, for the sources in
- * this folder. That of a quadratic field gives GF_BYTES and GF_BLOCKS, and has sources of its own.
+/* The header of a field of prime degree gives GF_DEGREE, GF_TAIL_EXPONENTS and gf_reduce, for the
+ * sources in this folder. That of a quadratic field gives GF_BYTES and GF_BLOCKS, and has sources
+ * of its own.
  */
 #if defined(LB_CURVE_K163) || defined(LB_CURVE_B163)
 #include "f163.h"

@@ -6,7 +6,7 @@
  *   a b = E E' + z^64 ((E + O)(E' + O') + E E' + O O') + y O O'.
  *
  * Splitting by parity leaves every word product on a block boundary, so that only the middle term
- * is shifted. Cost for five words: 6 + 3 + 6 word products, where the schoolbook takes 25. */
+ * is shifted. Cost for five words: 6 + 3 + 5 word products, where the schoolbook takes 25. */
 #include "field.h"
 
 /* c = c + a b, for polynomials in y whose `terms` coefficients are in one lane. Each pair of cross
@@ -26,8 +26,9 @@ void gf_mul(gf r, const gf a, const gf b) {
     const block zero = {0, 0};
     gf a_sum, b_sum;
     UNROLL for (int i = 0; i < GF_BLOCKS; i++) {
-        a_sum[i] = a[i] ^ block_straddle(a[i], zero);
-        b_sum[i] = b[i] ^ block_straddle(b[i], zero);
+        /* A last word by itself is its own sum, and the compiler then multiplies it only once. */
+        a_sum[i] = i < GF_WORDS / 2 ? a[i] ^ block_straddle(a[i], zero) : a[i];
+        b_sum[i] = i < GF_WORDS / 2 ? b[i] ^ block_straddle(b[i], zero) : b[i];
     }
 
     block even[GF_WORDS] = {0}, odd[GF_WORDS] = {0}, sum[GF_WORDS] = {0};
