@@ -105,7 +105,7 @@ MISTAKES = [
     ({"variants": [{"name": "v", "root": "."}]}, '"root" belongs at the top'),
     ({"variants": [{"name": "v"}, {"name": "v"}]}, '"a/v" on k283 .* is already in'),
     ({"published": [{"value": 1}]}, r"published\[0\].unit: this key is required"),
-    ({"kind": "rtl", "top": "x"}, 'the kind "rtl" is not supported by this version'),
+    ({"kind": "dudect", "top": "x"}, 'the kind "dudect" is not supported by this version'),
     ({"operation": "custom"}, '"custom" is not supported by this version'),
     ({"build": {"command": "make"}}, '"build" is not supported by this version'),
 ]

@@ -1,12 +1,13 @@
 """The folder of `run --out`: the sources, the raw samples and the report."""
 
+import gzip
 import json
 import re
 import shutil
 from pathlib import Path
 
 from ladderboard.errors import BadInput
-from ladderboard.report import CheckName, Report, VariantReport
+from ladderboard.report import Evidence, Report, VariantReport
 from ladderboard.submission.tree import OUTPUT_MARKER, Tree
 
 
@@ -34,11 +35,14 @@ class KeptOutput:
             raise BadInput(f"--out: {error.filename}: {error.strerror}") from error
 
     def keep_samples(
-        self, position: int, variant: VariantReport, samples: dict[CheckName, bytes]
+        self, position: int, variant: VariantReport, samples: dict[Evidence, bytes]
     ) -> None:
         name = re.sub(r"[^\w.-]+", "-", f"{variant.title}-{variant.curve}", flags=re.ASCII)
-        for check, content in samples.items():
-            (self._samples / f"{position}-{name}-{check}.npz").write_bytes(content)
+        for kind, content in samples.items():
+            if kind == "waveform":
+                (self._samples / f"{position}-{name}.vcd").write_bytes(gzip.decompress(content))
+            else:
+                (self._samples / f"{position}-{name}-{kind}.npz").write_bytes(content)
 
     def keep_report(self, report: Report) -> None:
         self._report.write_text(json.dumps(report.to_json(), indent=2) + "\n")

@@ -8,6 +8,9 @@ from ladderboard.cpu_features import FEATURES, find_feature
 from ladderboard.report import Document, Testbed
 from ladderboard.submission.settings import Settings
 
+RTL_TOOLS = "verilator"
+"""Stands for all that a simulation needs."""
+
 Needs = dict[str, list[str]]
 """For each architecture that a job can run on, the tools and processor features that it needs."""
 
@@ -35,6 +38,8 @@ class Machine(Document):
 
 
 def needs_of(settings: Settings) -> Needs:
+    if settings.is_rtl:
+        return {architecture: [RTL_TOOLS] for architecture in FEATURES}
     needs, cpu = {}, settings.cpu
     for architecture in FEATURES:
         names = (

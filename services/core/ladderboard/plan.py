@@ -9,6 +9,7 @@ from ladderboard.errors import BadInput, did_you_mean
 from ladderboard.report import CHECKS, CheckName, Profile
 
 BUDGET_SECONDS: dict[Profile, float] = {"quick": 5, "standard": 30, "thorough": 900}
+RTL_BUDGET_FACTOR = 10
 MAX_BUDGET_SECONDS = 3600
 MAX_SEED = 2**53 - 1  # the largest integer that every JSON reader keeps
 DEFAULT_CHECKS: tuple[CheckName, ...] = tuple(name for name in CHECKS if name != "power")
@@ -22,6 +23,8 @@ class Plan:
     profile: Profile
     budget_seconds: float
     seed: int
+    rtl_budget_seconds: float | None = None
+    """Without it, RTL has the budget of C."""
 
 
 def make_plan(
@@ -43,6 +46,7 @@ def make_plan(
         profile=chosen,
         budget_seconds=budget or BUDGET_SECONDS[chosen],
         seed=secrets.randbelow(MAX_SEED) if seed is None else seed,
+        rtl_budget_seconds=budget or RTL_BUDGET_FACTOR * BUDGET_SECONDS[chosen],
     )
 
 

@@ -12,6 +12,8 @@ Claim = Literal["constant-time", "regular", "hides-key", "blinded"]
 ClaimOutcome = Literal["upheld", "refuted", "untested"]
 Correctness = Literal["correct", "unchecked", "wrong", "crashed", "timed-out", "build-failed"]
 Leakage = Literal["leak", "no-leak-found", "inconclusive"]
+Evidence = Literal[CheckName, "waveform"]
+"""The files that are kept beside a result: a check's raw samples, or a failing case's waveform."""
 Profile = Literal["quick", "standard", "thorough"]
 RunStatus = Literal["queued", "running", "passed", "failed", "error", "cancelled"]
 
@@ -49,6 +51,7 @@ class VerifyResult(Result):
     cases: int = Field(description="Cases that were run")
     message: str | None = Field(None, description="The failing input, or the compiler's words")
     failed_edge_cases: list[FailedCase] = Field([], description="Only with edge_cases = false")
+    waveform: bool | None = Field(None, description="RTL: the first failing case was recorded")
 
     @property
     def passed(self) -> bool:
@@ -63,6 +66,10 @@ class BenchResult(Result):
     samples: int
     quiet_samples: int
     processes: int
+    min: int | None = Field(None, description="RTL: the least count of any right answer")
+    max: int | None = None
+    phases: dict[str, float] | None = Field(None, description="RTL: each phase's median")
+    paper_cycles: float | None = Field(None, description="RTL: the sum over paper_phases")
 
 
 class SizeResult(Result):
@@ -70,6 +77,36 @@ class SizeResult(Result):
     stack_bytes: int
     static_bytes: int = Field(description="Memory that starts as zeros, such as tables of lb_init")
     excludes: list[str] = Field([], description="Libraries whose code is not in code_bytes")
+
+
+class ModuleArea(Document):
+    """One instance by itself, without the instances in it."""
+
+    instance: str
+    module: str
+    in_core: bool
+    gate_equivalents: float
+    flip_flops: int
+    memory_bits: int
+
+
+class AreaResult(Result):
+    """The `size` of RTL."""
+
+    gate_equivalents: float = Field(description="Of the core, without RAM; a NAND2 is 1")
+    flip_flops: int = Field(description="Of the core, with its latches")
+    memory_bits: int = Field(description="RAM in the whole design")
+    luts: int | None = Field(None, description="Of the core on a Virtex-4, in the thorough profile")
+    modules: list[ModuleArea] = []
+    message: str | None = Field(None, description="Why `luts` or `modules` is missing")
+
+
+class Witness(Document):
+    """One of two operations that differ only in their secret."""
+
+    case: str
+    cycles: int
+    inputs: dict[str, str] = Field(description="Each input port's value, in hexadecimal")
 
 
 class TimingClass(Document):
@@ -91,7 +128,7 @@ class Histogram(Document):
 
 class TimingResult(Result):
     verdict: Leakage
-    max_t: float
+    max_t: float | None = Field(None, description="Absent for RTL, whose counts are exact")
     measurements: int
     detectable_cycles: float | None = Field(
         None, description="The smallest difference that would have been found, if any would"
@@ -99,6 +136,7 @@ class TimingResult(Result):
     message: str | None = Field(None, description="Why the verdict is inconclusive")
     classes: list[TimingClass] = []
     histogram: Histogram | None = None
+    witnesses: list[Witness] | None = Field(None, description="RTL: the two that show a leak")
 
 
 _BY_STATUS = Field(discriminator="status")
@@ -109,7 +147,7 @@ class Checks(Document):
 
     verify: Annotated[VerifyResult | NoResult, _BY_STATUS] | None = None
     bench: Annotated[BenchResult | NoResult, _BY_STATUS] | None = None
-    size: Annotated[SizeResult | NoResult, _BY_STATUS] | None = None
+    size: SizeResult | AreaResult | NoResult | None = None
     timing: Annotated[TimingResult | NoResult, _BY_STATUS] | None = None
     flow: NoResult | None = None
     power: NoResult | None = None
@@ -190,6 +228,7 @@ class RunSummary(Document):
     seed: int
     profile: Profile
     budget_seconds: float
+    rtl_budget_seconds: float | None = None
     started_at: datetime | None = None
     finished_at: datetime | None = None
     id: str | None = None

@@ -9,7 +9,7 @@ from ladderboard.errors import BadInput
 from ladderboard.known_answers import KnownAnswer, supplied_cases
 from ladderboard.operations import OPERATIONS
 from ladderboard.plan import Plan
-from ladderboard.report import CheckName, NoResult, Result, VariantReport, VerifyResult
+from ladderboard.report import CheckName, Evidence, NoResult, Result, VariantReport, VerifyResult
 from ladderboard.submission.variants import Variant
 from ladderboard.verdicts import close_unfinished, with_results
 from ladderboard_workers.checks import CHECKS
@@ -20,7 +20,7 @@ from ladderboard_workers.targets.native.build import native_build
 
 logger = logging.getLogger(__name__)
 
-Samples = dict[CheckName, bytes]
+Samples = dict[Evidence, bytes]
 
 
 def evaluate(
@@ -88,7 +88,7 @@ class _Evaluation:
         weights = sum(CHECKS[each].weight for each in later if each in CHECKS)
         share = self._seconds_left * check.weight / weights if check.weight else None
         budget = Budget(self._plan.budget_seconds if share is None else share)
-        result, samples = check.run(subject, budget)
+        result, samples, _ = check.run(subject, budget)
         if check.weight:
             self._seconds_left -= budget.spent()
         if samples:

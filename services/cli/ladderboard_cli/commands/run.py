@@ -70,6 +70,7 @@ def run(
         seed=plan.seed,
         profile=plan.profile,
         budget_seconds=plan.budget_seconds,
+        rtl_budget_seconds=plan.rtl_budget_seconds,
         started_at=started_at,
         finished_at=datetime.now(timezone.utc),
         variants=results,

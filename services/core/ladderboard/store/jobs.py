@@ -8,7 +8,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, Engine, func, insert, select, update
 
 from ladderboard.plan import Plan
-from ladderboard.report import CheckName, NoResult, VariantReport
+from ladderboard.report import Evidence, NoResult, VariantReport
 from ladderboard.store import progress
 from ladderboard.store.tables import jobs, runs, samples
 from ladderboard.verdicts import without_results
@@ -35,7 +35,9 @@ def instructions(engine: Engine, job: Job) -> tuple[VariantReport, Plan]:
     with engine.connect() as connection:
         run = connection.execute(select(runs).where(runs.c.id == job.run_id)).one()
         variant = progress.read_variant(connection, job.run_id, job.position)
-    return variant, Plan(tuple(run.checks), run.profile, run.budget_seconds, run.seed)
+    return variant, Plan(
+        tuple(run.checks), run.profile, run.budget_seconds, run.seed, run.rtl_budget_seconds
+    )
 
 
 def renew(engine: Engine, job: Job, lease_seconds: float) -> bool:
@@ -55,7 +57,7 @@ def report_progress(engine: Engine, job: Job, variant: VariantReport) -> None:
 
 
 def complete(
-    engine: Engine, job: Job, variant: VariantReport, raw: Mapping[CheckName, bytes]
+    engine: Engine, job: Job, variant: VariantReport, raw: Mapping[Evidence, bytes]
 ) -> bool:
     """False, with nothing written, if the job is no longer this attempt's."""
     with engine.begin() as connection:

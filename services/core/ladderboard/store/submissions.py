@@ -51,6 +51,7 @@ def create_run(engine: Engine, submission: Submission, max_queued_jobs: int) -> 
         checks=list(plan.checks),
         profile=plan.profile,
         budget_seconds=plan.budget_seconds,
+        rtl_budget_seconds=plan.rtl_budget_seconds,
         seed=plan.seed,
         status="queued",
     )

@@ -18,7 +18,8 @@ archives = _table("archives", "sha256 content")
 runs = _table(
     "runs",
     "id number owner private branch revision purpose archive_sha256 idempotency_key request_sha256 "
-    "version profile budget_seconds seed status submitted_at started_at finished_at",
+    "version profile budget_seconds rtl_budget_seconds seed status "
+    "submitted_at started_at finished_at",
     checks=ARRAY(Text),
 )
 results = _table(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import (
@@ -24,15 +25,14 @@ from ladderboard.report import Claim
 
 MAX_ITEMS = 500
 MAX_THREADS = 16
+MAX_PHASES = 16
+PORTS = ("clk", "rst", "start", "k", "px", "py", "rnd", "done", "qx", "qy", "phase")
 
 Cpu = Literal["native", "portable"] | list[str] | dict[str, list[str]]
 
 # Parts of the interface that this version cannot evaluate: they are refused by name.
-UNSUPPORTED_KEYS = (
-    *("build", "primitive", "bytes", "power_window"),
-    *("top", "core", "phases", "paper_phases", "ports", "tie"),
-)
-UNSUPPORTED_VALUES = ("rtl", "supercop", "dudect", "custom")
+UNSUPPORTED_KEYS = ("build", "primitive", "bytes", "power_window")
+UNSUPPORTED_VALUES = ("supercop", "dudect", "custom")
 
 
 def _one_of(what: str, valid: Collection[str]) -> BeforeValidator:
@@ -87,6 +87,15 @@ def _figure(value: object) -> int | float:
     return value
 
 
+def _constant(value: object) -> int:
+    """TOML's integers end at 64 bits, so a wider one is a string."""
+    with suppress(ValueError):
+        number = int(value, 0) if isinstance(value, str) else value
+        if isinstance(number, int) and number >= 0:
+            return int(number)
+    raise ValueError('give a number that is not negative, such as 1 or "0x1f"')
+
+
 def _cpu(value: Any) -> Any:
     if isinstance(value, dict):
         for architecture, names in value.items():
@@ -118,6 +127,11 @@ Paths = Annotated[list[Text], _many(), Field(max_length=MAX_ITEMS)]
 Claims = Annotated[list[Annotated[Claim, _one_of("claim", get_args(Claim))]], _many()]
 Macro = Annotated[str, _matching(r"[A-Za-z_]\w{0,199}", "a macro's name is a C identifier")]
 Library = Annotated[str, _matching(r"\w[\w.+-]{0,99}", 'give a bare name, such as "crypto"')]
+Identifier = Annotated[str, _matching(r"[A-Za-z_][\w$]{0,199}", "give a plain Verilog name")]
+PortName = Annotated[
+    str, _matching(r"!?[A-Za-z_][\w$]{0,199}", 'give a name, as "clk_i" or "!rst_n"')
+]
+Phases = Annotated[list[Name], _many(), Field(max_length=MAX_PHASES)]
 Compiler = Annotated[
     str, _matching(r"(gcc|clang)(-\d{1,3})?", 'give "gcc", "clang" or a version, as "clang-16"')
 ]
@@ -174,6 +188,18 @@ class Settings(Table):
     edge_cases: StrictBool = True
     vectors: Paths = []
     published: Annotated[list[Figure], Field(max_length=50)] = []
+    top: Identifier | None = None
+    core: Identifier | None = None
+    phases: Phases = []
+    paper_phases: Phases = []
+    ports: dict[Annotated[str, _one_of("port", PORTS)], PortName] = {}
+    tie: Annotated[
+        dict[Identifier, Annotated[int, PlainValidator(_constant)]], Field(max_length=MAX_ITEMS)
+    ] = {}
+
+    @property
+    def is_rtl(self) -> bool:
+        return False
 
     def overridden_by(self, variant: "Settings") -> "Settings":
         """Tables merge; other values replace."""
@@ -185,6 +211,10 @@ class Settings(Table):
 
 
 class Manifest(Settings):
-    kind: Annotated[Literal["c"], _one_of("kind", ("c",))] = "c"
+    kind: Annotated[Literal["c", "rtl"], _one_of("kind", ("c", "rtl"))] = "c"
     root: Text = "."
     variants: list[Settings] = []
+
+    @property
+    def is_rtl(self) -> bool:
+        return self.kind == "rtl"

@@ -36,11 +36,14 @@ class Finder:
     def folders(self, folder: str, root: str, names: list[str]) -> list[str]:
         return [_inside(root, folder, name) for name in names]
 
+    def beside(self, folder: str) -> list[str]:
+        return self._glob(folder, resolve(folder, "*") or "*")
+
     def default_sources(self, folder: str, operation: str) -> list[str]:
         """The sources beside the manifest, but for test programs: a `main` and no operation."""
         return [
             path
-            for path in self._glob(folder, resolve(folder, "*") or "*")
+            for path in self.beside(folder)
             if path.endswith(SOURCE_SUFFIXES)
             and (self._defines(path, f"lb_{operation}") or not self._defines(path, "main"))
         ]

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from ladderboard.curves import Curve, find_curve
 from ladderboard.errors import BadInput, did_you_mean
 from ladderboard.report import CheckName, NoResult, Published, VariantReport
+from ladderboard.submission.kinds import RTL_SUFFIXES, check_keys, refuse_vhdl
 from ladderboard.submission.manifest import MANIFEST, read_manifest
 from ladderboard.submission.settings import Manifest, Settings
 from ladderboard.submission.sources import Finder
@@ -133,13 +134,9 @@ def _expand(manifest: Manifest, folder: str, tree: Tree, finder: Finder) -> Iter
         settings = manifest.overridden_by(override)
         if not settings.curve:
             raise BadInput('curve: this key is required, as in curve = "k283"')
+        check_keys(settings)
         with _about("sources"):
-            if settings.sources is None:
-                sources = finder.default_sources(folder, settings.operation)
-            else:
-                sources = finder.files(folder, root, settings.sources)
-            if not sources:
-                raise BadInput("none is named, and no .c, .S or .s file is beside the manifest")
+            sources = _sources(settings, folder, root, finder)
         with _about("include"):
             include = finder.folders(folder, root, settings.include)
         with _about("vectors"):
@@ -157,6 +154,24 @@ def _expand(manifest: Manifest, folder: str, tree: Tree, finder: Finder) -> Iter
                 root=root,
                 tree=tree,
             )
+
+
+def _sources(settings: Settings, folder: str, root: str, finder: Finder) -> list[str]:
+    if settings.sources is not None:
+        sources = finder.files(folder, root, settings.sources)
+    elif settings.is_rtl:
+        sources = [path for path in finder.beside(folder) if path.lower().endswith(RTL_SUFFIXES)]
+    else:
+        sources = finder.default_sources(folder, settings.operation)
+    refuse_vhdl(sources or finder.beside(folder))
+    if not settings.is_rtl and any(
+        path.endswith(RTL_SUFFIXES) for path in sources or finder.beside(folder)
+    ):
+        raise BadInput('Verilog needs kind = "rtl"')
+    if not sources:
+        suffixes = ".v or .sv" if settings.is_rtl else ".c, .S or .s"
+        raise BadInput(f"none is named, and no {suffixes} file is beside the manifest")
+    return sources
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import io
 import time
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +17,18 @@ from ladderboard_workers.targets.native.build import NativeBuild
 from ladderboard_workers.targets.native.diagnosis import with_arguments
 
 
+class Candidate(Protocol):
+    """What a built variant has on every target."""
+
+    variant: Variant
+    operation: Operation
+    supplied_cases: list[Case]
+    failed_cases: set[str]
+
+
 @dataclass
 class Subject:
-    """A built variant."""
+    """A variant built for this machine's processor."""
 
     variant: Variant
     operation: Operation
@@ -62,6 +71,9 @@ class Finding(NamedTuple):
     result: Result
     samples: bytes | None = None
     """The raw measurements, as an .npz file."""
+
+    waveform: bytes | None = None
+    """A failing case, as a gzipped .vcd file."""
 
 
 def as_npz(**arrays: NDArray[Any]) -> bytes:

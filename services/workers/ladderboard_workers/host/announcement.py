@@ -9,10 +9,11 @@ from pathlib import Path
 
 from ladderboard import __version__
 from ladderboard.cpu_features import FEATURES
-from ladderboard.needs import Machine
+from ladderboard.needs import RTL_TOOLS, Machine
 from ladderboard_workers.errors import Unavailable
 from ladderboard_workers.host import Host
 from ladderboard_workers.host.cores import physical_cores
+from ladderboard_workers.targets.rtl.tools import can_simulate
 from ladderboard_workers.toolchain import find_compiler
 
 
@@ -26,7 +27,7 @@ def describe_machine(host: Host) -> Machine:
         architecture=processor.architecture,
         features=sorted(processor.features & known),
         cores=len(physical_cores()),
-        tools=_compilers(),
+        tools=_compilers() + [RTL_TOOLS] * can_simulate(),
         isolation=host.sandbox.describe(),
     )
 

@@ -65,10 +65,16 @@ class Sandbox:
             lambda fd: [*prefix, str(fd), *suffix], policy.cwd, environment, descriptors
         )
 
-    def run(self, command: Sequence[str], policy: Policy, seconds: float) -> Outcome:
+    def run(
+        self,
+        command: Sequence[str],
+        policy: Policy,
+        seconds: float,
+        descriptors: Sequence[int] = (),
+    ) -> Outcome:
         """Runs a command to its end, watching what it and its children use together."""
         deadline = time.monotonic() + seconds
-        with self.start(command, policy) as process:
+        with self.start(command, policy, descriptors) as process:
             exceeded = None
             while not exceeded and not process.ended_within(interruption.POLL_SECONDS):
                 exceeded = "time" if time.monotonic() > deadline else _excess(process, policy)

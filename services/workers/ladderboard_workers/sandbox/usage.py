@@ -1,6 +1,8 @@
 """What processes use together, which no limit on a single process bounds."""
 
+import math
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -43,10 +45,20 @@ def unlinked_bytes(process: Process) -> int:
     return sum(sizes.values())
 
 
-def folder_bytes(folder: Path) -> int:
-    """Counts a block for each file, so that empty ones are not free."""
-    total = 0
+def folder_bytes(folder: Path, depth: int = 4) -> float:
+    """Counts a block for each file, so that empty ones are not free.
+
+    A folder that is too deep, or that cannot be read, counts as past any limit.
+    """
+    total = 0.0
     for path in folder.iterdir():
-        with suppress(OSError):
-            total += path.lstat().st_size + 65536
+        try:
+            status = path.lstat()
+            total += status.st_size + 65536
+            if stat.S_ISDIR(status.st_mode):
+                total += folder_bytes(path, depth - 1) if depth else math.inf
+        except PermissionError:
+            return math.inf
+        except OSError:  # it may go at any moment
+            continue
     return total

@@ -14,7 +14,9 @@ enum {
     WRITE_FILE = 1 << 1,
     READ_FILE = 1 << 2,
     READ_DIR = 1 << 3,
+    REMOVE_DIR = 1 << 4,
     REMOVE_FILE = 1 << 5,
+    MAKE_DIR = 1 << 7,
     MAKE_REG = 1 << 8,
     REFER = 1 << 13,     /* from version 2 */
     TRUNCATE = 1 << 14,  /* from version 3 */
@@ -45,7 +47,7 @@ void landlock_allow(int rules, const char *path, bool write) {
     require(fstat(fd, &status) == 0, path);
     uint64_t access = EXECUTE | READ_FILE | READ_DIR;
     if (write)
-        access |= WRITE_FILE | TRUNCATE | MAKE_REG | REMOVE_FILE;
+        access |= WRITE_FILE | TRUNCATE | MAKE_REG | REMOVE_FILE | MAKE_DIR | REMOVE_DIR;
     if (!S_ISDIR(status.st_mode))
         access &= ON_FILES;
     struct __attribute__((packed)) {

@@ -50,9 +50,9 @@ static const int FOR_COMPUTING[] = {
 
 static const int FOR_COMPILING[] = {
     SYS_wait4, SYS_waitid, SYS_pipe2, SYS_unlinkat, SYS_renameat, SYS_renameat2, SYS_ftruncate,
-    SYS_umask, SYS_chdir, SYS_fchdir, SYS_statfs, SYS_fstatfs,
+    SYS_umask, SYS_chdir, SYS_fchdir, SYS_statfs, SYS_fstatfs, SYS_mkdirat,
 #ifdef __x86_64__
-    SYS_pipe, SYS_unlink, SYS_rename, SYS_getpgrp,
+    SYS_pipe, SYS_unlink, SYS_rename, SYS_getpgrp, SYS_mkdir, SYS_rmdir,
 #endif
 };
 /* clang-format on */
