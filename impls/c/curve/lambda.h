@@ -20,6 +20,13 @@ typedef struct {
 /* r[i] = p[i] for each i below count, which is from 1 to LD_MAX_BATCH. */
 void lambda_from_ld(lambda_affine *r, const ld_point *p, size_t count);
 
+/* r = p, which is given as (x, y). */
+void lambda_from_xy(lambda_point *r, const affine_point *p);
+
+/* r[i] = p[i] for each i below count, which is from 1 to LAMBDA_MAX_BATCH. */
+#define LAMBDA_MAX_BATCH 32
+void lambda_to_affine(lambda_affine *r, const lambda_point *p, size_t count);
+
 /* r = p */
 void lambda_from_affine(lambda_point *r, const lambda_affine *p);
 
@@ -29,12 +36,23 @@ void lambda_to_xy(affine_point *r, const lambda_point *p);
 /* r = tau^times(p), on a Koblitz curve. `times` is public. */
 void lambda_frobenius(lambda_point *r, const lambda_point *p, int times);
 
+/* The same for an affine point. */
+void lambda_frobenius_affine(lambda_affine *r, const lambda_affine *p, int times);
+
+/* r = p + q, provided that p is not ±q. If it is, Z = 0, and X = 0 too only for p = q. */
+void lambda_add(lambda_point *r, const lambda_point *p, const lambda_point *q);
+
 /* r = p + q, provided that p is not ±q. If it is, r is no point. */
 void lambda_add_mixed(lambda_point *r, const lambda_point *p, const lambda_affine *q);
 
 /* p = -p, if mask is true. */
 static inline void lambda_negate_if(ct_mask mask, lambda_affine *p) {
     gf_add_if(mask, p->l, GF_ONE);
+}
+
+/* The same for a projective point. */
+static inline void lambda_negate_point_if(ct_mask mask, lambda_point *p) {
+    gf_add_if(mask, p->l, p->z);
 }
 
 /* r = p, if mask is true. */

@@ -1,6 +1,7 @@
 #include "ztau.h"
 
-#define SCALAR_LIMBS ((LB_SCALAR_BYTES + 3) / 4)
+/* A scalar, and at least 6 bits more. */
+#define SCALAR_LIMBS ((CURVE_ORDER_BITS + 6 + 31) / 32)
 #define WIDE_LIMBS (SCALAR_LIMBS + ZTAU_LIMBS)
 
 /* r = r + a b modulo 2^(32 limbs). In two's complement that is right for either sign. */
@@ -31,7 +32,7 @@ static void scale(uint32_t q[ZTAU_LIMBS], const uint32_t k[WIDE_LIMBS],
 /* r = k + q delta, where q is -k/delta with each coordinate rounded. This is Algorithm 19 of
  * Hankerson et al., with a stored reciprocal for steps 1 and 2.1, and without the branches of steps
  * 3 to 5, which would shorten the longest expansion by less than one digit. The reciprocal is off
- * by at most 1/2, and so a coordinate of q by at most 1/2 + k/2^(32 SCALAR_LIMBS + 1) < 0.505. */
+ * by at most 1/2, and so a coordinate of q by at most 1/2 + 2^-7. */
 void ztau_partmod(ztau *r, const uint8_t *k) {
     static const ztau reciprocal = CURVE_RECIPROCAL;
     static const ztau delta = CURVE_DELTA, tau_delta = CURVE_TAU_DELTA;
@@ -69,28 +70,29 @@ void ztau_add_small(ztau *r, int32_t a0, int32_t a1) {
     add_small(r->r1, a1);
 }
 
-/* tau (mu - tau) = 2, so 1/tau^power = (a + b tau)/2^power with a + b tau = (mu - tau)^power. One
- * pass over the limbs then does the work of `power` times (r0, r1) <- (r1 + mu r0/2, -r0/2). */
+/* tau (mu - tau) = q, so 1/tau^power = (a + b tau)/q^power with a + b tau = (mu - tau)^power. One
+ * pass over the limbs then does the work of `power` times (r0, r1) <- (r1 + mu r0/q, -r0/q). */
 void ztau_divide(ztau *r, int power) {
     int64_t a = 1, b = 0;
     for (int i = 0; i < power; i++) {
         int64_t previous = a;
-        a = CURVE_MU * a + 2 * b;
+        a = ZTAU_MU * a + ZTAU_NORM * b;
         b = -previous;
     }
 
+    const int shift = ZTAU_BITS * power;
     int64_t sum0 = 0, sum1 = 0;
     UNROLL for (int i = 0; i < ZTAU_LIMBS; i++) {
         uint32_t below0 = (uint32_t)sum0, below1 = (uint32_t)sum1;
-        sum0 = (sum0 >> 32) + a * r->r0[i] - 2 * b * r->r1[i];
-        sum1 = (sum1 >> 32) + b * r->r0[i] + (a + CURVE_MU * b) * r->r1[i];
+        sum0 = (sum0 >> 32) + a * r->r0[i] - ZTAU_NORM * b * r->r1[i];
+        sum1 = (sum1 >> 32) + b * r->r0[i] + (a + ZTAU_MU * b) * r->r1[i];
         if (i > 0) {
-            r->r0[i - 1] = below0 >> power | (uint32_t)sum0 << (32 - power);
-            r->r1[i - 1] = below1 >> power | (uint32_t)sum1 << (32 - power);
+            r->r0[i - 1] = below0 >> shift | (uint32_t)sum0 << (32 - shift);
+            r->r1[i - 1] = below1 >> shift | (uint32_t)sum1 << (32 - shift);
         }
     }
-    r->r0[ZTAU_LIMBS - 1] = (uint32_t)((int32_t)sum0 >> power);
-    r->r1[ZTAU_LIMBS - 1] = (uint32_t)((int32_t)sum1 >> power);
+    r->r0[ZTAU_LIMBS - 1] = (uint32_t)((int32_t)sum0 >> shift);
+    r->r1[ZTAU_LIMBS - 1] = (uint32_t)((int32_t)sum1 >> shift);
 }
 
 ct_mask ztau_is_zero(const ztau *r) {

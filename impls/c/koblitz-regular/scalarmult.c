@@ -1,23 +1,40 @@
 /* Algorithm 5 of Oliveira, Aranha, López and Rodríguez-Henríquez, SAC 2014: protected scalar
- * multiplication on a Koblitz curve. Cost: 79 additions, 280 Frobenius maps and 2 inversions.
+ * multiplication on a Koblitz curve. Over F4 it is Algorithm 1 of "Koblitz curves over quadratic
+ * fields": left-to-right tau-and-add. Cost on K-283 with w = 5: 79 additions, 280 Frobenius maps
+ * and 2 inversions.
  *
  * lambda_add_mixed cannot add s P and t P if s = ±t modulo delta. It is never asked to. Here s ± t
  * is either of norm below n, or within a few units of rho, whose coordinates in units of delta are
- * within 0.51 of zero. So s ± t is a multiple of delta only if it is 0 in Z[tau], and:
+ * within 0.51 of zero. So s ± t is a multiple of delta only if it is 0 in Z[tau]. Whatever mu and q
+ * are, it is not:
  *
- * - in line 12, tau divides s but not t;
+ * - in lines 6 and 12, tau divides one of s and t but not the other;
  * - in the subtraction of P, t has r1 = 0 and s has odd r1;
  * - in the subtraction of tau(P), s - t = rho is not 0 since k is not, and s + t has |r1| >= 2
  *   because line 3 moves r1 away from zero. With the printed r1 + 1, rho = -2 tau would fail. */
 #include <ladderboard.h>
 
-#include "curve/lambda.h"
 #include "recode.h"
 
-/* What lines 2 and 3 add to a coordinate: its sign if it is even, and otherwise 0. */
-static int32_t step_to_odd(const uint32_t coordinate[ZTAU_LIMBS]) {
-    int32_t sign = ct_negate_if(ztau_is_negative(coordinate), 1);
-    return ct_select(ct_is_odd(coordinate[0]), 0, sign);
+#include "curve/lambda.h"
+
+/* table[u/2] = alpha_u p, with one addition for each entry but the first. */
+static void precompute(lambda_affine table[DIGIT_COUNT], const affine_point *p) {
+    lambda_point powers[DIGIT_MAX_POWER + 1], multiples[DIGIT_COUNT];
+    lambda_from_xy(&powers[0], p);
+    for (int i = 1; i <= DIGIT_MAX_POWER; i++) {
+        lambda_frobenius(&powers[i], &powers[i - 1], 1);
+    }
+
+    multiples[0] = powers[0];
+    for (int i = 1; i < DIGIT_COUNT; i++) {
+        const digit *alpha = &digit_list_w(DIGIT_WIDTH)[i];
+        lambda_point from = multiples[digit_index(alpha->from)], term = powers[alpha->power];
+        lambda_negate_point_if(ct_is_negative(alpha->from), &from);
+        lambda_negate_point_if(ct_is_negative(alpha->sign), &term);
+        lambda_add(&multiples[digit_index(alpha->u)], &from, &term);
+    }
+    lambda_to_affine(table, multiples, DIGIT_COUNT);
 }
 
 /* r = alpha_u P, by a pass over the whole table. */
@@ -46,18 +63,16 @@ int lb_scalarmult(uint8_t *out, const uint8_t *k, const uint8_t *p) {
     /* Lines 1-4. */
     ztau rho;
     int8_t digits[REGULAR_STEPS + 1];
+    int32_t steps[2];
     ztau_partmod(&rho, k);
-    int32_t step0 = step_to_odd(rho.r0), step1 = step_to_odd(rho.r1);
-    ztau_add_small(&rho, step0, step1);
+    regular_make_odd(steps, &rho);
     regular_recode(digits, &rho);
 
     /* Lines 5-6, which see only the public point. */
     affine_point point;
-    ld_point multiples[DIGIT_COUNT];
     lambda_affine table[DIGIT_COUNT];
     affine_decode(&point, p);
-    digit_multiples_var(multiples, &point);
-    lambda_from_ld(table, multiples, DIGIT_COUNT);
+    precompute(table, &point);
 
     /* Lines 8-13. Q starts at the top digit's point, as infinity has no lambda coordinates. */
     lambda_point q;
@@ -71,10 +86,9 @@ int lb_scalarmult(uint8_t *out, const uint8_t *k, const uint8_t *p) {
     }
 
     /* Line 14. */
-    gf_sqr(term.x, table[0].x);
-    gf_sqr(term.l, table[0].l);
-    undo_step(&q, table[0], step0);
-    undo_step(&q, term, step1);
+    lambda_frobenius_affine(&term, &table[0], 1);
+    undo_step(&q, table[0], steps[0]);
+    undo_step(&q, term, steps[1]);
 
     lambda_to_xy(&point, &q);
     affine_encode(out, &point);
