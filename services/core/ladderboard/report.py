@@ -201,6 +201,7 @@ class VariantReport(Document):
     curve: str
     operation: str
     threads: int = 1
+    speedup_over: str | None = Field(None, description="The manifest's key")
     coordinates: Literal["xy", "x"] = "xy"
     published: list[Published] = []
     claims: dict[Claim, ClaimOutcome | None] = {}

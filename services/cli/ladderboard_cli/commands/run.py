@@ -39,7 +39,7 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Evaluate every manifest under the paths on this machine, with no server."""
-    from ladderboard_workers.evaluate import evaluate
+    from ladderboard_cli.batch import Batch, evaluating
     from ladderboard_workers.host import this_host
 
     plan = make_plan(checks or [], profile, budget, seed)
@@ -55,16 +55,17 @@ def run(
     if not host.sandbox.isolates:
         say("warning: this machine cannot isolate the code; see `ladderboard doctor`", "yellow")
 
-    results = []
-    with progress_lines(len(variants)) as lines:
-        for position, each in enumerate(variants):
-            result, samples = evaluate(
-                each, plan, host, lambda so_far: lines.show(so_far.progress()), answers
-            )
+    finished = {}
+    with (
+        evaluating(Batch(variants, plan, host, answers)) as outcomes,
+        progress_lines(len(variants)) as lines,
+    ):
+        for position, result, samples in outcomes(lambda so_far: lines.show(so_far.progress())):
             lines.show(result.progress())
-            results.append(result)
+            finished[position] = result
             if kept:
                 kept.keep_samples(position, result, samples)
+    results = [finished[position] for position in range(len(variants))]
     report = Report(
         status=run_status(results),
         seed=plan.seed,

@@ -62,15 +62,17 @@ class BinaryField(Field):
     def invert(self, a: int) -> int:
         if a == 0:
             raise ZeroDivisionError("zero has no inverse")
-        # Extended Euclid, keeping u = a*g and v = a*h modulo the polynomial.
-        u, v, g, h = a, self.modulus, 1, 0
-        while u != 1:
-            shift = u.bit_length() - v.bit_length()
-            if shift < 0:
-                u, v, g, h, shift = v, u, h, g, -shift
-            u ^= v << shift
-            g ^= h << shift
-        return g
+        # Extended Euclid, keeping u = a*g and v = a*h modulo the polynomial. They take the same
+        # steps, so one integer holds u above g, and another v above h.
+        width = self.degree + 1
+        ug, vh = a << width | 1, self.modulus << width
+        u_bits, v_bits = ug.bit_length(), vh.bit_length()
+        while u_bits > width + 1:
+            if u_bits < v_bits:
+                ug, vh, u_bits, v_bits = vh, ug, v_bits, u_bits
+            ug ^= vh << u_bits - v_bits
+            u_bits = ug.bit_length()
+        return ug & self.mask
 
     def _reduce(self, a: int) -> int:
         degree = self.degree

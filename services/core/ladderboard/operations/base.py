@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
 from typing import ClassVar
 
@@ -108,7 +109,18 @@ class Operation(ABC):
         return Random(f"{self.seed} {self.curve.id} {purpose}")
 
     def _case(self, name: str, *inputs: bytes, count: int = 1, edge: bool = True) -> Case:
-        return Case(name, inputs, self.answer(inputs, count), count, edge)
+        known = _answers_of_run(self.name, self.curve, self.seed)
+        if (inputs, count) not in known:
+            known[inputs, count] = self.answer(inputs, count)
+        return Case(name, inputs, known[inputs, count], count, edge)
+
+
+@lru_cache(maxsize=128)
+def _answers_of_run(
+    operation: str, curve: Curve, seed: int
+) -> dict[tuple[tuple[bytes, ...], int], bytes]:
+    """The variants of a run get the same cases, so the reference answers each once."""
+    return {}
 
 
 def as_row(value: bytes) -> NDArray[np.uint8]:

@@ -15,7 +15,7 @@ class Multiple(NamedTuple):
     """log * G, encoded."""
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=128)
 def random_multiples(curve: Curve, seed: str, count: int) -> list[Multiple]:
     """Distinct points of order n, at one addition each: the last one plus an earlier one."""
     rng = Random(seed)

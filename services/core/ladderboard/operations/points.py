@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ladderboard.curves import Point
+from ladderboard.curves import Curve, Point
 from ladderboard.operations.base import Case, Operation, Rows, as_row
 from ladderboard.operations.multiples import Multiple, random_multiples
 from ladderboard.operations.scalars import edge_scalars, fixed_scalars, random_scalars
@@ -18,9 +18,15 @@ RANDOM_CASES = 400  # a fault that shows once in 16 cases escapes once in 10^11 
 POOL_POINTS = 2048
 
 
-@lru_cache(maxsize=2 * POOL_POINTS)
+@lru_cache(maxsize=16 * (RANDOM_CASES + POOL_POINTS))
 def _inverse(value: int, n: int) -> int:
     return pow(value, -1, n)
+
+
+@lru_cache(maxsize=4096)
+def _base_multiple(curve: Curve, k: int) -> Point | None:
+    """The edge cases of one curve's operations have most of their products in common."""
+    return curve.multiply_base(k)
 
 
 class PointOperation(Operation):
@@ -97,7 +103,7 @@ class PointOperation(Operation):
     def _product(self, k: bytes, point: bytes) -> Point | None:
         scalar = int.from_bytes(k, "big")
         if point in self._logs:
-            return self.curve.multiply_base(scalar * self._logs[point])
+            return _base_multiple(self.curve, scalar * self._logs[point])
         return self.curve.multiply(scalar, self.curve.decode_point(point))
 
     def _encode(self, point: Point | None) -> bytes:
@@ -115,7 +121,8 @@ class PointOperation(Operation):
 
     @cached_property
     def _pool(self) -> Rows:
-        return np.stack([as_row(point) for _, point in self._multiples("pool", POOL_POINTS)])
+        points = [point for _, point in self._multiples("pool", POOL_POINTS)]
+        return as_row(b"".join(points)).reshape(len(points), -1)
 
 
 class Scalarmult(PointOperation):

@@ -182,6 +182,7 @@ class Settings(Table):
     libraries: Annotated[list[Library], _many(), Field(max_length=MAX_ITEMS)] = []
     cpu: Annotated[Cpu, PlainValidator(_cpu)] = "native"
     threads: Annotated[StrictInt, Field(ge=1, le=MAX_THREADS)] = 1
+    speedup_over: Name | None = None
     coordinates: Annotated[Literal["xy", "x"], _one_of("value", ("xy", "x"))] = "xy"
     claims: Claims = []
     known_refuted: Claims = []

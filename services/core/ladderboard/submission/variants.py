@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from ladderboard.curves import Curve, find_curve
 from ladderboard.errors import BadInput, did_you_mean
@@ -13,11 +14,27 @@ from ladderboard.submission.kinds import RTL_SUFFIXES, check_keys, refuse_vhdl
 from ladderboard.submission.manifest import MANIFEST, read_manifest
 from ladderboard.submission.settings import Manifest, Settings
 from ladderboard.submission.sources import Finder
-from ladderboard.submission.tree import Tree, is_within, resolve, subtree
+from ladderboard.submission.tree import Tree, digest, is_within, resolve, subtree
 from ladderboard.verdicts import with_results
 
 MAX_MANIFESTS = 100
 MAX_VARIANTS = 1000
+
+
+class Root:
+    """The files under one root, which all its variants share."""
+
+    def __init__(self, tree: Tree, folder: str) -> None:
+        self._tree, self._folder = tree, folder
+
+    @cached_property
+    def files(self) -> Tree:
+        files = subtree(self._tree, self._folder).items()
+        return {path: data for path, data in files if posixpath.basename(path) != MANIFEST}
+
+    @cached_property
+    def sha256(self) -> str:
+        return digest(self.files)
 
 
 @dataclass(frozen=True)
@@ -36,6 +53,7 @@ class Variant:
     vectors: list[str]
     root: str
     tree: Tree = field(repr=False)
+    shared: Root = field(repr=False, compare=False)
 
     @property
     def name(self) -> str:
@@ -47,8 +65,11 @@ class Variant:
 
     def files(self) -> Tree:
         """What its build may read. Without manifests, it does not depend on who else is in it."""
-        files = subtree(self.tree, self.root).items()
-        return {path: data for path, data in files if posixpath.basename(path) != MANIFEST}
+        return self.shared.files
+
+    @property
+    def source_sha256(self) -> str:
+        return self.shared.sha256
 
     def describe(self) -> VariantReport:
         """Its entry in a report, before any check."""
@@ -61,6 +82,7 @@ class Variant:
             curve=self.curve.id,
             operation=settings.operation,
             threads=settings.threads,
+            speedup_over=settings.speedup_over if settings.threads > 1 else None,
             coordinates=settings.coordinates,
             published=[
                 Published(**dict(figure))
@@ -83,13 +105,14 @@ def read_variants(tree: Tree, origin: str = ".") -> list[Variant]:
     if len(paths) > MAX_MANIFESTS:
         raise BadInput(f"the submission has more than the limit of {MAX_MANIFESTS} manifests")
     finder = Finder(tree)
+    roots: dict[str, Root] = {}
     variants: list[Variant] = []
     seen_in: dict[tuple[str, ...], str] = {}
     for path in paths:
         shown = posixpath.normpath(posixpath.join(origin, path))
         manifest = read_manifest(tree[path], shown)
         with _about(shown):
-            for variant in _expand(manifest, posixpath.dirname(path) or ".", tree, finder):
+            for variant in _expand(manifest, posixpath.dirname(path) or ".", tree, finder, roots):
                 if other := seen_in.get(variant.identity):
                     what = '"{}/{}" on {} for {}'.format(*variant.identity)
                     raise BadInput(f"name: the variant {what} is already in {other}")
@@ -97,6 +120,9 @@ def read_variants(tree: Tree, origin: str = ".") -> list[Variant]:
                     raise BadInput(f"there are more than the limit of {MAX_VARIANTS} variants")
                 seen_in[variant.identity] = shown
                 variants.append(variant)
+    for variant in variants:
+        with _about(seen_in[variant.identity]), _about("speedup_over"):
+            _check_baseline(variant, variants)
     return variants
 
 
@@ -119,7 +145,29 @@ def select(variants: list[Variant], globs: Sequence[str], curves: Sequence[str])
     return chosen
 
 
-def _expand(manifest: Manifest, folder: str, tree: Tree, finder: Finder) -> Iterator[Variant]:
+def _check_baseline(variant: Variant, variants: list[Variant]) -> None:
+    """A one-core variant may inherit the key, which then means nothing."""
+    name, operation = variant.settings.speedup_over, variant.settings.operation
+    if name is None or variant.settings.threads == 1:
+        return
+    wanted = (variant.implementation, variant.curve, operation, 1)
+    names = [
+        each.name
+        for each in variants
+        if (each.implementation, each.curve, each.settings.operation, each.settings.threads)
+        == wanted
+    ]
+    if name not in names:
+        hint = f"; {did_you_mean(name, names)}" if names else ""
+        raise BadInput(
+            f'"{variant.name}" names "{name}", which is no variant of "{variant.implementation}" '
+            f"with threads = 1 on {variant.curve.id} for {operation}{hint}"
+        )
+
+
+def _expand(
+    manifest: Manifest, folder: str, tree: Tree, finder: Finder, roots: dict[str, Root]
+) -> Iterator[Variant]:
     root = resolve(folder, manifest.root)
     if root is None or not is_within(folder, root):
         raise BadInput(
@@ -153,6 +201,7 @@ def _expand(manifest: Manifest, folder: str, tree: Tree, finder: Finder) -> Iter
                 vectors=from_root(vectors),
                 root=root,
                 tree=tree,
+                shared=roots.setdefault(root, Root(tree, root)),
             )
 
 

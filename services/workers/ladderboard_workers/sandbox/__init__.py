@@ -4,7 +4,7 @@ import os
 import shutil
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -50,6 +50,10 @@ class Sandbox:
     def describe(self) -> list[str]:
         parts = (self.files, self.seccomp and "seccomp", self.uid and "own user", "limits")
         return [part for part in parts if part]
+
+    def after_fork(self) -> "Sandbox":
+        """Tasks are limited for each user, so two processes that evaluate should not share one."""
+        return replace(self, uid=self.uid and _own_user())
 
     def start(
         self, command: Sequence[str], policy: Policy, descriptors: Sequence[int] = ()
@@ -111,7 +115,7 @@ class Sandbox:
             return None
         # The kernel counts all the tasks of a user, even in containers that we cannot see into.
         uid = self.uid or os.getuid()
-        seen = sum(each.threads for each in usage.processes() if each.uid == uid)
+        seen = sum(each.threads for each in usage.processes(uid=uid))
         return policy.tasks + seen + (0 if self.uid else _UNSEEN_TASKS)
 
     def _bubblewrap(self, policy: Policy) -> list[str]:
@@ -135,7 +139,7 @@ class Sandbox:
 def find_sandbox() -> Sandbox:
     """The strongest sandbox that works here. It may not isolate at all: ask it."""
     _launcher()
-    own_user = _UNUSED_UIDS[os.getpid() % len(_UNUSED_UIDS)] if os.getuid() == 0 else None
+    own_user = _own_user() if os.getuid() == 0 else None
     for sandbox in (
         Sandbox("landlock", uid=own_user),
         Sandbox("landlock"),
@@ -149,6 +153,10 @@ def find_sandbox() -> Sandbox:
     raise EvaluationError(f"the sandbox's launcher, {_launcher()}, cannot run a command")
 
 
+def _own_user() -> int:
+    return _UNUSED_UIDS[os.getpid() % len(_UNUSED_UIDS)]
+
+
 @cache
 def _launcher() -> Path:
     folder = Path(__file__).with_name("launcher")
@@ -156,7 +164,7 @@ def _launcher() -> Path:
 
 
 def _excess(process: Confined, policy: Policy) -> str | None:
-    group = [each for each in usage.processes() if each.group == process.pid]
+    group = list(usage.processes(group=process.pid))
     if sum(each.threads for each in group) >= policy.tasks:
         return f"{policy.tasks} processes"
     if sum(each.resident_bytes for each in group) > policy.memory_bytes:

@@ -90,7 +90,7 @@ class Confined:
 
     def address_space(self) -> int:
         """Of its largest process."""
-        return max((each.mapped_bytes for each in processes() if each.group == self.pid), default=0)
+        return max((each.mapped_bytes for each in processes(group=self.pid)), default=0)
 
     def output_size(self) -> int:
         return os.fstat(self._output.fileno()).st_size

@@ -18,19 +18,19 @@ class Process(NamedTuple):
     resident_bytes: int
 
 
-def processes() -> Iterator[Process]:
-    for folder in Path("/proc").glob("[0-9]*"):
+def processes(*, group: int | None = None, uid: int | None = None) -> Iterator[Process]:
+    """All of them, or those of one group or one user."""
+    for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208, for speed
         with suppress(OSError, IndexError):  # it may end at any moment
+            if group is not None and os.getpgid(int(pid)) != group:
+                continue
+            owner = os.stat(f"/proc/{pid}").st_uid  # noqa: PTH116
+            if uid not in (None, owner):
+                continue
+            folder = Path("/proc", pid)
             fields = (folder / "stat").read_bytes().rpartition(b")")[2].split()
             resident = int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
-            yield Process(
-                folder,
-                folder.stat().st_uid,
-                int(fields[2]),
-                int(fields[17]),
-                int(fields[20]),
-                resident,
-            )
+            yield Process(folder, owner, int(fields[2]), int(fields[17]), int(fields[20]), resident)
 
 
 def unlinked_bytes(process: Process) -> int:

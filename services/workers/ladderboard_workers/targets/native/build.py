@@ -13,7 +13,6 @@ from elftools.elf.elffile import ELFFile
 
 from ladderboard.operations import Operation
 from ladderboard.report import Build
-from ladderboard.submission.tree import digest
 from ladderboard.submission.variants import Variant
 from ladderboard_workers.errors import EvaluationError, Fault
 from ladderboard_workers.host import Host
@@ -40,12 +39,12 @@ class NativeBuild:
         self.description = Build(
             compiler=compiler_version(variant.settings.compiler),
             flags=flags,
-            source_sha256=digest(variant.files()),
+            source_sha256=variant.source_sha256,
             isolation=host.sandbox.describe(),
         )
 
     def compile(self) -> None:
-        self._compiler.compile()
+        self._compiler.compile(self._operation.seed)
         libraries = [f"-l{name}" for name in (*self._variant.settings.libraries, "m", "pthread")]
         binary = self._compiler.link([self._compiler.harness, *libraries, *LINK_FLAGS])
         write_files(self._program_folder, {PROGRAM: binary}, mode=0o555)

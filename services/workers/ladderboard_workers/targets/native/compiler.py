@@ -13,6 +13,8 @@ from ladderboard_workers.errors import Fault
 from ladderboard_workers.sandbox import MIB, Children, Policy, Sandbox
 from ladderboard_workers.targets.native.flags import from_manifest
 from ladderboard_workers.targets.native.harness_code import HEADER
+from ladderboard_workers.targets.native.object_cache import OBJECTS, Compiled, Recipe, recipe_of
+from ladderboard_workers.targets.native.vocabulary import read_vocabulary
 from ladderboard_workers.targets.native.workspace import make_folder, read_product, write_files
 from ladderboard_workers.toolchain import find_compiler
 
@@ -28,8 +30,8 @@ class Compiler:
         name = variant.settings.compiler
         self._command = [find_compiler(name), *(["-Qunused-arguments"] * name.startswith("clang"))]
         self._flags = flags
-        files = {path: _without_mark(path, data) for path, data in variant.files().items()}
-        sources = write_files(folder / "sources", files)
+        self._files = {path: _without_mark(path, data) for path, data in variant.files().items()}
+        sources = write_files(folder / "sources", self._files)
         supplied = {HEADER.name: HEADER.read_bytes(), HARNESS_OBJECT: harness}
         self._supplied = write_files(folder / "supplied", supplied)
         self._products = make_folder(folder / "products")
@@ -49,13 +51,31 @@ class Compiler:
     def harness(self) -> str:
         return self._relative(self._supplied / HARNESS_OBJECT)
 
-    def compile(self) -> None:
-        include = f"-I{self._relative(self._supplied)}"
+    def compile(self, seed: int) -> None:
+        """Object files are shared among the builds that have this seed."""
         for index, source in enumerate(self._variant.sources):
-            product = self._relative(self._products / f"{index}-{Path(source).stem[:100]}.o")
-            path = from_manifest(self._variant, source)
-            self._run([include, *self._flags, "-c", path, "-o", product])
-            self._objects.append(product)
+            name = f"{index}-{Path(source).stem[:100]}.o"
+            recipe = recipe_of(self._variant, source, self._flags, seed)
+            known = OBJECTS.find(recipe)
+            if known and known.seconds < self._seconds_left:
+                # Not among the products, where the build could have left a link by that name.
+                product = write_files(self._supplied, {name: known.content}) / name
+                self._seconds_left -= known.seconds
+            else:
+                product = self._products / name
+                self._compile(source, product, recipe)
+            self._objects.append(self._relative(product))
+
+    def _compile(self, source: str, product: Path, recipe: Recipe) -> None:
+        variant, rule, before = self._variant, product.with_suffix(".d"), self._seconds_left
+        listing = ["-MD", "-MT", "object", "-MF", self._relative(rule)] if recipe.plain else []
+        paths = ["-c", from_manifest(variant, source), "-o", self._relative(product)]
+        self._run([f"-I{self._relative(self._supplied)}", *self._flags, *listing, *paths])
+        if content := read_product(product):
+            read = read_product(rule) if recipe.plain else None
+            header = self._relative(self._supplied / HEADER.name)
+            vocabulary = read_vocabulary(read or b"", self._files, variant.folder, header)
+            OBJECTS.keep(Compiled(recipe, content, before - self._seconds_left, vocabulary))
 
     def link(self, arguments: Sequence[str]) -> bytes:
         product = self._products / "linked"

@@ -1,6 +1,7 @@
 """The temporary folders of one build."""
 
 import os
+import posixpath
 import secrets
 import stat
 import tempfile
@@ -29,10 +30,12 @@ def make_folder(folder: Path) -> Path:
 
 
 def write_files(folder: Path, files: Tree, mode: int = 0o444) -> Path:
+    for parent in {posixpath.dirname(path) for path in files}:
+        make_folder(folder / parent)
     for path, data in files.items():
-        make_folder((folder / path).parent)
-        (folder / path).write_bytes(data)
-        (folder / path).chmod(mode)
+        with open(f"{folder}/{path}", "wb") as file:  # noqa: PTH123, for speed
+            file.write(data)
+            os.fchmod(file.fileno(), mode)
     return make_folder(folder)
 
 
