@@ -1,6 +1,7 @@
 /* The binary field of the curve being built, in a polynomial basis.
  *
- * Every function is constant-time, and its result may be one of its operands. Costs elsewhere count
+ * A manifest chooses the method of each function by the source that it links. Every method outside
+ * classic/ is constant-time. A result may be one of the operands. Costs elsewhere count
  * multiplications (M), squarings (S) and inversions (I). */
 #ifndef FIELD_H
 #define FIELD_H
