@@ -113,3 +113,56 @@ void ld_add_mixed_var(ld_point *r, const ld_point *p, const affine_point *q) {
     gf_mul(g, r->z, g);
     gf_add(r->y, f, g);
 }
+
+/* Formula (4), with both points scaled to the denominator Z1 Z2. Cost: 13M + 6S. */
+void ld_add_var(ld_point *r, const ld_point *p, const ld_point *q) {
+    if (gf_is_zero(p->z) || gf_is_zero(q->z)) {
+        *r = gf_is_zero(p->z) ? *q : *p;
+        return;
+    }
+
+    gf x2, y2, z, a, b, c, d, e, f, g;
+    gf_sqr(y2, p->z); /* A = Y2 Z1^2 + Y1 Z2^2 */
+    gf_mul(y2, y2, q->y);
+    gf_sqr(a, q->z);
+    gf_mul(a, a, p->y);
+    gf_add(a, a, y2);
+
+    gf_mul(x2, q->x, p->z); /* B = X2 Z1 + X1 Z2 */
+    gf_mul(b, p->x, q->z);
+    gf_add(b, b, x2);
+
+    if (gf_is_zero(b) && gf_is_zero(a)) {
+        ld_double(r, p);
+        return;
+    }
+
+    gf_mul(z, p->z, q->z); /* C = Z1 Z2 B */
+    gf_mul(c, z, b);
+
+    gf_copy(d, c); /* D = B^2 (C + a (Z1 Z2)^2) */
+    if (CURVE_A) {
+        gf_sqr(d, z);
+        gf_add(d, d, c);
+    }
+    gf_sqr(g, b);
+    gf_mul(d, g, d);
+
+    gf_sqr(r->z, c); /* Z3 = C^2 */
+    gf_mul(e, a, c); /* E = A C */
+
+    gf_sqr(r->x, a); /* X3 = A^2 + D + E */
+    gf_add(r->x, r->x, d);
+    gf_add(r->x, r->x, e);
+
+    gf_mul(f, b, c); /* F = X3 + (X2 Z1) B C */
+    gf_mul(f, f, x2);
+    gf_add(f, f, r->x);
+
+    gf_mul(g, g, y2); /* G = X3 + (Y2 Z1^2) B^2 */
+    gf_add(g, g, r->x);
+
+    gf_mul(f, e, f); /* Y3 = E F + Z3 G */
+    gf_mul(g, r->z, g);
+    gf_add(r->y, f, g);
+}

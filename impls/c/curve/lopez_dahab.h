@@ -32,4 +32,7 @@ void ld_double(ld_point *r, const ld_point *p);
 /* r = p + q for any p and q. The time shows whether p is infinity or ±q. */
 void ld_add_mixed_var(ld_point *r, const ld_point *p, const affine_point *q);
 
+/* The same, where q is projective too, and may be infinity. */
+void ld_add_var(ld_point *r, const ld_point *p, const ld_point *q);
+
 #endif
