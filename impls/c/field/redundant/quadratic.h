@@ -33,49 +33,75 @@ ALWAYS_INLINE void gf_reduce(block r[3], const block c[6]) {
     r[2] = c[2] ^ gf_fold_low(c[5]) ^ gf_fold_high(c[4]);
 }
 
-/* c = a b, for three words in one lane, as five overlapping 128-bit terms (section 5.2). */
-ALWAYS_INLINE void gf_karatsuba(block c[5], const block a[3], const block b[3], int lane) {
-    block v0 = clmul(a[0], b[0], lane), v1 = clmul(a[1], b[1], lane), v2 = clmul(a[2], b[2], lane);
-    c[0] = v0;
-    c[1] = clmul(a[0] ^ a[1], b[0] ^ b[1], lane) ^ (v0 ^ v1);
-    c[2] = clmul(a[0] ^ a[2], b[0] ^ b[2], lane) ^ (v0 ^ v1) ^ v2;
-    c[3] = clmul(a[1] ^ a[2], b[1] ^ b[2], lane) ^ (v1 ^ v2);
-    c[4] = v2;
+/* Without a multiplier these are hundreds of instructions each, and better called than copied. */
+#if defined(CLMUL_PORTABLE_H)
+#define GF_INLINE static __attribute__((noinline, unused))
+#else
+#define GF_INLINE ALWAYS_INLINE
+#endif
+
+/* One block of an operand, with the sum of its two lanes in each lane. */
+typedef struct {
+    block word, sum;
+} gf_factor;
+
+/* The product of two blocks. */
+typedef struct {
+    block low, high;
+} gf_term;
+
+ALWAYS_INLINE gf_factor gf_factor_of(block a) {
+    return (gf_factor){a, a ^ block_straddle(a, a)};
 }
 
-/* a b = (a0 b0 + a1 b1) + (a0 b0 + (a0 + a1)(b0 + b1)) u. Cost: 18 word products. */
-static inline void gf_mul(block r[3], const block a[3], const block b[3]) {
-    block a_sum[3], b_sum[3];
-    UNROLL for (int i = 0; i < 3; i++) {
-        a_sum[i] = a[i] ^ block_straddle(a[i], a[i]);
-        b_sum[i] = b[i] ^ block_straddle(b[i], b[i]);
-    }
+ALWAYS_INLINE gf_factor gf_factor_add(gf_factor a, gf_factor b) {
+    return (gf_factor){a.word ^ b.word, a.sum ^ b.sum};
+}
 
-    block a0b0[5], a1b1[5], sums[5];
-    gf_karatsuba(a0b0, a, b, 0);
-    gf_karatsuba(a1b1, a, b, 1);
-    gf_karatsuba(sums, a_sum, b_sum, 0);
+/* (a0 + a1 u)(b0 + b1 u) = (a0 b0 + a1 b1) + (a0 b0 + (a0 + a1)(b0 + b1)) u */
+ALWAYS_INLINE gf_term gf_factor_mul(gf_factor a, gf_factor b) {
+    block a0b0 = clmul(a.word, b.word, 0);
+    block c0 = a0b0 ^ clmul(a.word, b.word, 1), c1 = a0b0 ^ clmul(a.sum, b.sum, 0);
+    return (gf_term){{c0[0], c1[0]}, {c0[1], c1[1]}};
+}
 
-    block c[6] = {{0, 0}};
-    UNROLL for (int i = 0; i < 5; i++) {
-        block c0 = a0b0[i] ^ a1b1[i], c1 = a0b0[i] ^ sums[i];
-        c[i] ^= (block){c0[0], c1[0]};
-        c[i + 1] = (block){c0[1], c1[1]};
-    }
+/* Karatsuba over three words (section 5.2). With y = z^64 and Vij = (si + sj)(ti + tj),
+ *
+ *   s t = (V0 + V1 y + V2 y^2)(1 + y + y^2) + V01 y + V02 y^2 + V12 y^3.
+ *
+ * Cost: 18 word products. */
+GF_INLINE void gf_mul(block r[3], const block a[3], const block b[3]) {
+    gf_factor s0 = gf_factor_of(a[0]), s1 = gf_factor_of(a[1]), s2 = gf_factor_of(a[2]);
+    gf_factor t0 = gf_factor_of(b[0]), t1 = gf_factor_of(b[1]), t2 = gf_factor_of(b[2]);
+
+    gf_term v2 = gf_factor_mul(s2, t2), v1 = gf_factor_mul(s1, t1), v0 = gf_factor_mul(s0, t0);
+    block d0 = v0.low, d1 = v0.high ^ v1.low, d2 = v1.high ^ v2.low, d3 = v2.high;
+
+    gf_term v12 = gf_factor_mul(gf_factor_add(s1, s2), gf_factor_add(t1, t2));
+    gf_term v02 = gf_factor_mul(gf_factor_add(s0, s2), gf_factor_add(t0, t2));
+    gf_term v01 = gf_factor_mul(gf_factor_add(s0, s1), gf_factor_add(t0, t1));
+
+    block c[6];
+    c[0] = d0;
+    c[1] = (d0 ^ d1) ^ v01.low;
+    c[2] = (d0 ^ d1) ^ d2 ^ v01.high ^ v02.low;
+    c[3] = (d2 ^ d3) ^ d1 ^ v02.high ^ v12.low;
+    c[4] = (d2 ^ d3) ^ v12.high;
+    c[5] = d3;
     gf_reduce(r, c);
 }
 
 /* a^2 = (a0 + a1)^2 + a1^2 u (section 5.4). Half a word squares to a whole one, so the square of a
  * word that holds 32 bits of a0 + a1 and 32 of a1 is a finished block. Cost: 6 word squares. */
-static inline void gf_sqr(block r[3], const block a[3]) {
+GF_INLINE void gf_sqr(block r[3], const block a[3]) {
     typedef uint32_t halves __attribute__((vector_size(16)));
     block c[6];
-    UNROLL for (int i = 0; i < 3; i++) {
+    UNROLL for (int i = 2; i >= 0; i--) { /* The reduction waits longest for the top. */
         halves h = (halves)a[i];
         block pairs = (block)(halves){h[0], h[2], h[1], h[3]};
         pairs ^= pairs >> 32;
-        c[2 * i] = clmul_square(pairs, 0);
         c[2 * i + 1] = clmul_square(pairs, 1);
+        c[2 * i] = clmul_square(pairs, 0);
     }
     gf_reduce(r, c);
 }
