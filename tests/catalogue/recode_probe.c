@@ -1,17 +1,15 @@
-/* For each scalar on standard input, prints a line of JSON: the reduced scalar's limbs, its window
- * TNAF, and the regular expansion of the reduced scalar with r0 made odd. */
+/* For each scalar on standard input, prints a line of JSON: the reduced scalar's limbs, and its
+ * window TNAF of each width from 2 to 6. */
 #include <stdio.h>
 
-#include "koblitz-regular/recode.h"
 #include "window-tnaf/recode.h"
 
-#define PRINT_LIST(name, values, count)                                                            \
+#define PRINT_LIST(values, count, end)                                                             \
     do {                                                                                           \
-        printf("\"%s\": [", name);                                                                 \
-        for (int i = 0; i < (count); i++) {                                                        \
-            printf("%s%lld", i ? ", " : "", (long long)(values)[i]);                               \
+        for (int j = 0; j < (count); j++) {                                                        \
+            printf("%s%lld", j ? ", " : "[", (long long)(values)[j]);                              \
         }                                                                                          \
-        printf("]");                                                                               \
+        printf("]%s", end);                                                                        \
     } while (0)
 
 int main(void) {
@@ -19,21 +17,14 @@ int main(void) {
     while (fread(k, sizeof k, 1, stdin)) {
         ztau rho;
         ztau_partmod(&rho, k);
-        printf("{");
-        PRINT_LIST("r0", rho.r0, ZTAU_LIMBS);
-        printf(", ");
-        PRINT_LIST("r1", rho.r1, ZTAU_LIMBS);
-        printf(", ");
-
-        int8_t window[WINDOW_MAX_LENGTH], regular[REGULAR_STEPS + 1];
-        int length = window_recode_var(window, &rho);
-        PRINT_LIST("window", window, length);
-        printf(", ");
-
-        rho.r0[0] |= 1;
-        regular_recode(regular, &rho);
-        PRINT_LIST("regular", regular, REGULAR_STEPS + 1);
-        printf("}\n");
+        printf("[");
+        PRINT_LIST(rho.r0, ZTAU_LIMBS, ", ");
+        PRINT_LIST(rho.r1, ZTAU_LIMBS, ", ");
+        for (int w = 2; w <= 6; w++) {
+            int8_t digits[WINDOW_MAX_LENGTH];
+            int length = window_recode_w_var(digits, &rho, w);
+            PRINT_LIST(digits, length, w < 6 ? ", " : "]\n");
+        }
     }
     return 0;
 }

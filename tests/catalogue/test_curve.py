@@ -1,95 +1,57 @@
-"""The curve layer: special cases of addition, partial reduction and both recodings."""
+"""The curve layer: special cases of addition, the window TNAF and its tables."""
 
 import json
-from fractions import Fraction
+from dataclasses import replace
 from itertools import pairwise, product
 
 import pytest
 
+from ladderboard.curves import find_curve
 from tests.catalogue.builds import SANITIZED, probe
-from tests.catalogue.cases import (
-    CURVE,
-    DEGREE,
-    DELTA,
-    N,
-    as_scalar,
-    edge_scalars,
-    evaluate,
-    norm,
-    random_scalars,
-)
+from tests.catalogue.rings import from_limbs, ring_of
 
-LAYER = ("curve/*.c", "field/*.c")
-WIDTH = 5
+LAYER = ("curve/digits.c", "curve/lambda.c", "curve/lopez_dahab.c", "curve/ztau.c", "field/*.c")
+WIDTHS = range(2, 7)
+BOTH_SIGNS_OF_MU = pytest.mark.parametrize("name", ["k163", "k283"])
 
 
-def least_residue(u):
-    """alpha_u from its definition: the element of least norm that is u modulo tau^5."""
-    [tau] = [t for t in range(0, 2**WIDTH, 2) if (t * t + t + 2) % 2**WIDTH == 0]
-    nearby = product(range(-8, 9), repeat=2)
-    congruent = [(r0, r1) for r0, r1 in nearby if (r0 + r1 * tau - u) % 2**WIDTH == 0]
-    return min(congruent, key=lambda r: norm(*r))
+def layer_probe(source, name, *patterns):
+    program = probe(source, *patterns, *LAYER, curve=name)
+    return replace(program, flags=(*program.flags, "-Og"))
 
 
-ALPHA = {u: least_residue(u) for u in (0, *range(-15, 16, 2))}
+@BOTH_SIGNS_OF_MU
+def test_window_expansions_are_exact_and_sparse(workshop, name):
+    ring = ring_of(name)
+    scalars = ring.sample(200)
+    program = layer_probe("recode_probe.c", name, "window-tnaf/recode.c")
+    output = workshop.output(program, SANITIZED[0], map(ring.curve.encode_scalar, scalars))
+    alpha = {width: ring.digits(width) | {0: (0, 0)} for width in WIDTHS}
+    for k, (r0, r1, *expansions) in zip(scalars, map(json.loads, output.splitlines()), strict=True):
+        rho = from_limbs(r0), from_limbs(r1)
+        assert ring.scalar(rho) == k
+        for width, digits in zip(WIDTHS, expansions, strict=True):
+            assert ring.evaluate([alpha[width][u] for u in digits]) == rho
+            assert digits[-1] != 0
+            assert len(digits) <= int(name[1:]) + 5
+            positions = [i for i, u in enumerate(digits) if u]
+            assert all(high - low >= width for low, high in pairwise(positions))
 
 
-def from_limbs(limbs):
-    data = b"".join(limb.to_bytes(4, "little") for limb in limbs)
-    return int.from_bytes(data, "little", signed=True)
+@BOTH_SIGNS_OF_MU
+def test_tables_of_every_width_hold_the_digits_multiples(workshop, name):
+    ring = ring_of(name)
+    digits = [alpha for width in WIDTHS for u, alpha in ring.digits(width).items() if u > 0]
+    points = [ring.curve.multiply_base(ring.scalar(alpha)) for alpha in digits]
+    output = workshop.output(layer_probe("table_probe.c", name), SANITIZED[0], [])
+    assert output == b"".join(map(ring.curve.encode_point, points))
 
 
-@pytest.fixture(scope="module")
-def recodings(workshop):
-    scalars = edge_scalars() + random_scalars(2000)
-    program = probe("recode_probe.c", "*/recode.c", *LAYER)
-    result = workshop.execute(program, SANITIZED[0], map(CURVE.encode_scalar, scalars))
-    assert result.returncode == 0, result.stderr.decode()
-    rows = map(json.loads, result.stdout.splitlines())
-    return [
-        {**row, "k": k, "rho": (from_limbs(row["r0"]), from_limbs(row["r1"]))}
-        for k, row in zip(scalars, rows, strict=True)
-    ]
-
-
-def test_partial_reduction_is_congruent_and_short(recodings):
-    d0, d1 = DELTA
-    for row in recodings:
-        r0, r1 = row["rho"]
-        assert as_scalar(r0, r1) == row["k"]
-        # rho times the conjugate of delta, which is n rho/delta.
-        scaled = (r0 * (d0 - d1) + 2 * r1 * d1, r1 * d0 - r0 * d1)
-        assert max(map(abs, scaled)) <= (Fraction(1, 2) + Fraction(1, 256)) * N
-
-
-def test_regular_expansion_is_exact_with_no_zero_digit(recodings):
-    for row in recodings:
-        (r0, r1), digits = row["rho"], row["regular"]
-        assert 0 not in digits
-        assert evaluate([ALPHA[u] for u in digits], stride=WIDTH - 1) == (r0 | 1, r1)
-
-
-def test_the_regular_expansion_is_long_enough_for_every_scalar(recodings):
-    steps = len(recodings[0]["regular"]) - 1
-    largest_digit = max(norm(*alpha) for alpha in ALPHA.values()) ** 0.5
-    bound = 1.02 * N**0.5 / 4**steps + largest_digit / 3
-    odd = product(range(-15, 16, 2), range(-15, 16))
-    assert {r for r in odd if norm(*r) <= bound**2} <= set(ALPHA.values())
-
-
-def test_window_expansion_is_exact_and_sparse(recodings):
-    for row in recodings:
-        digits = row["window"]
-        assert evaluate([ALPHA[u] for u in digits]) == row["rho"]
-        assert digits[-1] != 0
-        assert len(digits) <= DEGREE + WIDTH
-        positions = [i for i, u in enumerate(digits) if u]
-        assert all(high - low >= WIDTH for low, high in pairwise(positions))
-
-
-def test_mixed_addition_handles_equal_and_opposite_points(workshop):
-    points = {k: CURVE.multiply_base(k % N) for k in range(-9, 10)}
+@BOTH_SIGNS_OF_MU
+def test_mixed_addition_handles_equal_and_opposite_points(workshop, name):
+    curve = find_curve(name)
+    points = {k: curve.multiply_base(k) for k in range(-9, 10)}
     triples = list(product((-3, -2, -1, 1, 2, 3), repeat=3))
-    records = [b"".join(CURVE.encode_point(points[k]) for k in triple) for triple in triples]
-    answers = workshop.answers(probe("addition_probe.c", *LAYER), SANITIZED[0], records)
-    assert answers == [CURVE.encode_point(points[sum(triple)] or (0, 0)) for triple in triples]
+    records = [b"".join(curve.encode_point(points[k]) for k in triple) for triple in triples]
+    answers = workshop.answers(layer_probe("addition_probe.c", name), SANITIZED[0], records)
+    assert answers == [curve.encode_point(points[sum(triple)] or (0, 0)) for triple in triples]

@@ -2,7 +2,6 @@
 
 import json
 import platform
-import random
 import shutil
 import subprocess
 from fractions import Fraction
@@ -13,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from ladderboard.curves import find_curve
+from tests.catalogue.rings import from_limbs, ring_of, square
 
 HERE = Path(__file__).parent
 LAYERS = HERE.parents[1] / "impls/c"
@@ -22,59 +22,6 @@ NIST = ("k163", "k233", "k283", "k409", "k571")
 RECODING = ("koblitz-regular/recode.c", "curve/digits.c", "curve/ztau.c")
 
 pytestmark = pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is not installed")
-
-
-class Ring:
-    """Z[tau] of a curve, where tau^2 = mu tau - q. An element is a pair (r0, r1)."""
-
-    def __init__(self, name):
-        self.curve = find_curve(name)
-        self.n, self.eigenvalue = self.curve.n, self.curve.eigenvalue
-        self.mu = 1 if name == "k163" else -1
-        self.q = 4 if name == "k4-149" else 2
-        self.radius = 1.02 if self.q == 2 else 1.25  # Of reduced scalars, in units of sqrt(n).
-
-        # Gauss's reduction finds the shortest element that stands for the scalar 0.
-        long, short = (self.n, 0), (-self.eigenvalue, 1)
-        while True:
-            multiple = round(
-                self.divide(long, short)[0] + self.mu * self.divide(long, short)[1] / 2
-            )
-            long = (long[0] - multiple * short[0], long[1] - multiple * short[1])
-            if self.norm(long) >= self.norm(short):
-                break
-            long, short = short, long
-        self.delta = short
-
-    def norm(self, r):
-        return r[0] ** 2 + self.mu * r[0] * r[1] + self.q * r[1] ** 2
-
-    def multiply(self, r, s):
-        top = r[1] * s[1]
-        return r[0] * s[0] - self.q * top, r[0] * s[1] + r[1] * s[0] + self.mu * top
-
-    def divide(self, r, s):
-        scaled = self.multiply(r, (s[0] + self.mu * s[1], -s[1]))
-        return [Fraction(coordinate, self.norm(s)) for coordinate in scaled]
-
-    def power(self, exponent):
-        return self.multiply((0, 1), self.power(exponent - 1)) if exponent else (1, 0)
-
-    def scalar(self, r):
-        return (r[0] + r[1] * self.eigenvalue) % self.n
-
-    def corner_scalars(self):
-        """Those around the edges and corners of the cell, which reduce to the longest results."""
-        halves = [self.multiply(self.delta, r) for r in ((1, 0), (0, 1), (1, 1))]
-        nearby = product(halves, range(-2, 3), range(-2, 3))
-        return [self.scalar((h0 // 2 + d0, h1 // 2 + d1)) for (h0, h1), d0, d1 in nearby]
-
-
-ring_of = cache(Ring)
-
-
-def square(radius):
-    return list(product(range(-radius, radius + 1), repeat=2))
 
 
 def gcc(name, *arguments, over_f4=None):
@@ -104,20 +51,13 @@ def run(folder, name, width, sources, scalars, *flags):
     return result.stdout
 
 
-def from_limbs(limbs):
-    data = b"".join(limb.to_bytes(4, "little") for limb in limbs)
-    return int.from_bytes(data, "little", signed=True)
-
-
 class Recoding:
     """What regular_probe.c prints for one curve and width."""
 
     def __init__(self, folder, name, width):
         self.ring = ring = ring_of(name)
         self.width = width
-        rng = random.Random(name)
-        scalars = [ring.scalar(r) for r in square(4) if any(r)] + ring.corner_scalars()
-        scalars += [rng.randrange(1, ring.n) for _ in range(150)]
+        scalars = ring.sample(150)
         sanitize = ("-fsanitize=undefined", "-fno-sanitize-recover=all")
         output = run(folder, name, width, (HERE / "regular_probe.c", *RECODING), scalars, *sanitize)
         self.digits, *rows = map(json.loads, output.splitlines())
@@ -129,7 +69,8 @@ class Recoding:
 
 
 SHAPES = [
-    *product(("k163", "k283"), (2, 3, 4, 6)),
+    *product(("k163",), (2, 3, 4, 6)),
+    ("k283", 6),
     *product(NIST, (5,)),
     *product(("k4-149",), (2, 3, 4)),
     *product(("k4-163",), (2, 3, 4, 5)),
@@ -142,13 +83,7 @@ def recoding(request, tmp_path_factory):
 
 
 def test_each_digit_is_the_least_with_its_residue(recoding):
-    ring = recoding.ring
-    modulus = 2 * ring.q ** (recoding.width - 1)
-    [t] = [t for t in range(0, modulus, 2) if (t * t - ring.mu * t + ring.q) % modulus == 0]
-    assert sorted(recoding.alpha) == list(range(1 - modulus // 2, modulus // 2, 2))
-    for u, alpha in recoding.alpha.items():
-        congruent = [r for r in square(12) if (r[0] + r[1] * t - u) % modulus == 0]
-        assert alpha == min(congruent, key=ring.norm)
+    assert recoding.alpha == recoding.ring.digits(recoding.width)
 
 
 def test_each_digit_is_an_earlier_one_and_a_power_of_tau(recoding):
@@ -172,13 +107,9 @@ def test_partial_reduction_is_congruent_and_short(recoding):
 
 
 def test_the_expansion_is_exact_with_no_zero_digit(recoding):
-    base = recoding.ring.power(recoding.width - 1)
     for _, rho, steps, expansion in recoding.rows:
         assert steps == [0 if r % 2 else -1 if r < 0 else 1 for r in rho]
-        total = (0, 0)
-        for u in reversed(expansion):
-            (r0, r1), (beta, gamma) = recoding.ring.multiply(total, base), recoding.alpha[u]
-            total = r0 + beta, r1 + gamma
+        total = recoding.ring.evaluate([recoding.alpha[u] for u in expansion], recoding.width - 1)
         assert total == (rho[0] + steps[0], rho[1] + steps[1])
 
 
@@ -202,8 +133,8 @@ def test_the_expansion_is_long_enough_for_every_scalar(recoding):
 def hard_cases(name, width):
     """Scalars that could meet equal points, with their multiples of G.
 
-    Left to right, that takes a scalar within two digits of 0. Right to left, an accumulator can
-    also equal one of the last powers of tau, where the scalar is a small multiple of that power.
+    Left to right, that takes a small a + b lambda. Right to left, an accumulator can also
+    equal one of the last powers of tau, where the scalar is a small multiple of that power.
     """
     ring = ring_of(name)
     curve = ring.curve

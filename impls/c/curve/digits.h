@@ -31,6 +31,7 @@ typedef struct {
     int8_t u, beta, gamma, from, sign, power;
 } digit;
 
+/* No `power` is higher. That of alpha_1 is 0, and its `sign` is 1. */
 #define DIGIT_MAX_POWER 2
 
 /* The DIGIT_COUNT_W(w) positive digits, in an order that builds a table with one addition for each

@@ -25,7 +25,7 @@ void lambda_from_xy(lambda_point *r, const affine_point *p) {
 
 /* Cost: one batch inversion, and 2M for each point. */
 void lambda_to_affine(lambda_affine *r, const lambda_point *p, size_t count) {
-    gf z[LAMBDA_MAX_BATCH], inverse[LAMBDA_MAX_BATCH];
+    gf z[count], inverse[count];
     gf_copy(z[0], p[0].z);
     for (size_t i = 1; i < count; i++) {
         gf_copy(z[i], p[i].z);
@@ -77,11 +77,14 @@ static void add_twist(gf l, const gf z, int times) {
 #endif
 }
 
-/* Z goes first, because the next addition needs it first. */
+/* The three chains of squarings take turns, so that they overlap. */
 void lambda_frobenius(lambda_point *r, const lambda_point *p, int times) {
-    gf_sqr_times(r->z, p->z, SQUARINGS * times);
-    gf_sqr_times(r->x, p->x, SQUARINGS * times);
-    gf_sqr_times(r->l, p->l, SQUARINGS * times);
+    *r = *p;
+    for (int i = 0; i < SQUARINGS * times; i++) {
+        gf_sqr(r->z, r->z);
+        gf_sqr(r->x, r->x);
+        gf_sqr(r->l, r->l);
+    }
     add_twist(r->l, r->z, times);
 }
 

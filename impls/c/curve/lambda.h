@@ -23,8 +23,7 @@ void lambda_from_ld(lambda_affine *r, const ld_point *p, size_t count);
 /* r = p, which is given as (x, y). */
 void lambda_from_xy(lambda_point *r, const affine_point *p);
 
-/* r[i] = p[i] for each i below count, which is from 1 to LAMBDA_MAX_BATCH. */
-#define LAMBDA_MAX_BATCH 32
+/* r[i] = p[i] for each i below count, which is public, small and not 0. */
 void lambda_to_affine(lambda_affine *r, const lambda_point *p, size_t count);
 
 /* r = p */

@@ -25,6 +25,11 @@ static void lambda_double(lambda_point *r, const lambda_point *p) {
     gf_add(r->l, r->l, t);
 }
 
+static void accumulator_copy_if(ct_mask mask, accumulator *r, const accumulator *q) {
+    lambda_copy_if(mask, &r->point, &q->point);
+    r->empty ^= mask & (r->empty ^ q->empty);
+}
+
 /* Every case is computed, and masks keep the one that applies. Cost: 15M + 6S. */
 void accumulator_add(accumulator *r, int32_t sign, const accumulator *q) {
     accumulator term = *q, sum;
@@ -46,4 +51,31 @@ void accumulator_add_distinct(accumulator *r, const lambda_affine *q) {
     lambda_add_mixed(&r->point, &r->point, q);
     lambda_copy_if(r->empty, &r->point, &alone);
     r->empty = 0;
+}
+
+void accumulator_load(accumulator *r, const accumulator *table, uint32_t count, uint32_t index) {
+    block_pair sum[ACCUMULATOR_PAIRS] = {{0}};
+    for (uint32_t i = 0; i < count; i++) {
+        ct_mask wanted = ct_equal(i, index);
+        UNROLL for (int j = 0; j < ACCUMULATOR_PAIRS; j++) {
+            sum[j] ^= table[i].pairs[j] & wanted;
+        }
+    }
+    UNROLL for (int j = 0; j < ACCUMULATOR_PAIRS; j++) {
+        r->pairs[j] = sum[j];
+    }
+}
+
+void accumulator_store(accumulator *table, uint32_t count, uint32_t index, const accumulator *old,
+                       const accumulator *q) {
+    block_pair change[ACCUMULATOR_PAIRS];
+    UNROLL for (int j = 0; j < ACCUMULATOR_PAIRS; j++) {
+        change[j] = old->pairs[j] ^ q->pairs[j];
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        ct_mask wanted = ct_equal(i, index);
+        UNROLL for (int j = 0; j < ACCUMULATOR_PAIRS; j++) {
+            table[i].pairs[j] ^= change[j] & wanted;
+        }
+    }
 }

@@ -5,10 +5,17 @@
 
 #include "curve/lambda.h"
 
+/* Linear passes move two blocks at a time, in one register where the processor has one so wide. */
+typedef uint64_t block_pair __attribute__((vector_size(32)));
+#define ACCUMULATOR_PAIRS (3 * GF_BLOCKS / 2 + 1)
+
 /* Where `empty` is true this is infinity, and `point` may hold anything. */
-typedef struct {
-    lambda_point point;
-    ct_mask empty;
+typedef union {
+    block_pair pairs[ACCUMULATOR_PAIRS];
+    struct {
+        lambda_point point;
+        ct_mask empty;
+    };
 } accumulator;
 
 /* r = r + sign q, for any r and q. sign is not 0, and only whether it is negative counts. */
@@ -18,35 +25,10 @@ void accumulator_add(accumulator *r, int32_t sign, const accumulator *q);
 void accumulator_add_distinct(accumulator *r, const lambda_affine *q);
 
 /* r = table[index], by a linear pass (section 6.4.2). */
-static inline void accumulator_load(accumulator *r, const accumulator *table, uint32_t count,
-                                    uint32_t index) {
-    gf x = {0}, l = {0}, z = {0};
-    ct_mask empty = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        ct_mask wanted = ct_equal(i, index);
-        gf_add_if(wanted, x, table[i].point.x);
-        gf_add_if(wanted, l, table[i].point.l);
-        gf_add_if(wanted, z, table[i].point.z);
-        empty |= wanted & table[i].empty;
-    }
-    gf_copy(r->point.x, x);
-    gf_copy(r->point.l, l);
-    gf_copy(r->point.z, z);
-    r->empty = empty;
-}
+void accumulator_load(accumulator *r, const accumulator *table, uint32_t count, uint32_t index);
 
-/* r = q, if mask is true. */
-static inline void accumulator_copy_if(ct_mask mask, accumulator *r, const accumulator *q) {
-    lambda_copy_if(mask, &r->point, &q->point);
-    r->empty ^= mask & (r->empty ^ q->empty);
-}
-
-/* table[index] = q, by a linear pass. */
-static inline void accumulator_store(accumulator *table, uint32_t count, uint32_t index,
-                                     accumulator q) {
-    for (uint32_t i = 0; i < count; i++) {
-        accumulator_copy_if(ct_equal(i, index), &table[i], &q);
-    }
-}
+/* table[index] = q, by a linear pass, where `old` is what it holds now. */
+void accumulator_store(accumulator *table, uint32_t count, uint32_t index, const accumulator *old,
+                       const accumulator *q);
 
 #endif

@@ -47,13 +47,11 @@ static void combine(accumulator *r, accumulator q[DIGIT_COUNT]) {
 }
 
 int lb_scalarmult(uint8_t *out, const uint8_t *k, const uint8_t *p) {
-    /* Line 1. */
+    /* Line 1. The digits are found as they are used, so that the processor overlaps the two. */
     ztau rho;
-    int8_t digits[REGULAR_STEPS + 1];
     int32_t steps[2];
     ztau_partmod(&rho, k);
     regular_make_odd(steps, &rho);
-    regular_recode(digits, &rho);
 
     affine_point point;
     lambda_point projective;
@@ -72,16 +70,18 @@ int lb_scalarmult(uint8_t *out, const uint8_t *k, const uint8_t *p) {
     lambda_affine power = base;
     for (int i = 0; i <= REGULAR_STEPS; i++) {
         lambda_affine term = power;
-        uint32_t index = digit_index(digits[i]);
-        lambda_negate_if(ct_is_negative(digits[i]), &term);
+        int32_t u = regular_next_digit(&rho, i);
+        uint32_t index = digit_index(u);
+        lambda_negate_if(ct_is_negative(u), &term);
         lambda_frobenius_affine(&power, &power, DIGIT_WIDTH - 1);
         accumulator_load(&q, table, DIGIT_COUNT, index);
+        accumulator old = q;
         if (i < DISTINCT_STEPS) {
             accumulator_add_distinct(&q, &term);
         } else {
             add_affine(&q, 1, &term);
         }
-        accumulator_store(table, DIGIT_COUNT, index, q);
+        accumulator_store(table, DIGIT_COUNT, index, &old, &q);
     }
 
     /* Lines 9-10, and then what made rho odd is taken away. */

@@ -12,17 +12,23 @@ void regular_make_odd(int32_t steps[2], ztau *rho) {
     ztau_add_small(rho, steps[0], steps[1]);
 }
 
+int32_t regular_next_digit(ztau *r, int i) {
+    /* In place of lines 14-22: what is left at the end is a digit, and its residue names it. */
+    if (i == REGULAR_STEPS) {
+        return digit_signed_residue(r);
+    }
+
+    /* Lines 6-8. r - alpha_u has the residue q^(w-1), so tau divides it w - 1 times, and the
+     * quotient is odd again. That is why no digit is zero. */
+    int32_t u = digit_residue(r) - (1 << REGULAR_STEP_BITS);
+    digit_subtract(r, u);
+    ztau_divide(r, DIGIT_WIDTH - 1); /* Lines 10-12. */
+    return u;
+}
+
 void regular_recode(int8_t digits[REGULAR_STEPS + 1], const ztau *rho) {
     ztau r = *rho;
-    for (int i = 0; i < REGULAR_STEPS; i++) {
-        /* Lines 6-8. r - alpha_u has the residue q^(w-1), so tau divides it w - 1 times,
-         * and the quotient is odd again. That is why no digit is zero. */
-        int32_t u = digit_residue(&r) - (1 << REGULAR_STEP_BITS);
-        digit_subtract(&r, u);
-        digits[i] = (int8_t)u;
-
-        ztau_divide(&r, DIGIT_WIDTH - 1); /* Lines 10-12. */
+    for (int i = 0; i <= REGULAR_STEPS; i++) {
+        digits[i] = (int8_t)regular_next_digit(&r, i);
     }
-    /* In place of lines 14-22: what is left is a digit, and its residue names it. */
-    digits[REGULAR_STEPS] = (int8_t)digit_signed_residue(&r);
 }

@@ -45,4 +45,7 @@ void regular_make_odd(int32_t steps[2], ztau *rho);
  * rho is a result of ztau_partmod, made odd. */
 void regular_recode(int8_t digits[REGULAR_STEPS + 1], const ztau *rho);
 
+/* The same, one digit at a time: returns u_i and takes it out of r, which for i = 0 is rho. */
+int32_t regular_next_digit(ztau *r, int i);
+
 #endif
