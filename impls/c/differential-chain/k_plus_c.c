@@ -9,7 +9,17 @@
 
 enum { MOST_C = 6 };
 
-/* plans[i] is the chain of k + i. Returns c. */
+/* plans[i] = the chain of k + i = (k1 + i) + k2 lambda, for each i that is some c or 2c. */
+static void plan_offsets_var(chain *plans, integer k1, integer k2) {
+    for (int i = 1; i <= 2 * MOST_C; i++) {
+        if (i <= MOST_C || i % 2 == 0) {
+            integer minus_i = integer_sub(INTEGER_ZERO, (integer){i, 0});
+            chain_plan_var(&plans[i], integer_sub(k1, minus_i), k2);
+        }
+    }
+}
+
+/* Returns c. Lots are drawn among those that are equally good. */
 static int choose_var(const chain *plans) {
     uint8_t lots[MOST_C + 1];
     lb_random(lots, sizeof lots);
@@ -35,14 +45,8 @@ int lb_scalarmult(uint8_t *out, const uint8_t *k, const uint8_t *p) {
     integer halves[2];
     integer_decompose(halves, k);
 
-    /* k + i = (k1 + i) + k2 lambda */
     chain plans[2 * MOST_C + 1];
-    for (int i = 1; i <= 2 * MOST_C; i++) {
-        if (i <= MOST_C || i % 2 == 0) {
-            integer minus_i = integer_sub(INTEGER_ZERO, (integer){i, 0});
-            chain_plan_var(&plans[i], integer_sub(halves[0], minus_i), halves[1]);
-        }
-    }
+    plan_offsets_var(plans, halves[0], halves[1]);
     int c = choose_var(plans);
 
     registers start;
