@@ -4,6 +4,7 @@ import errno
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
+from typing import TypeVar
 
 from ladderboard.errors import BadInput
 from ladderboard.known_answers import KnownAnswer, supplied_cases
@@ -12,15 +13,19 @@ from ladderboard.plan import Plan
 from ladderboard.report import CheckName, Evidence, NoResult, Result, VariantReport, VerifyResult
 from ladderboard.submission.variants import Variant
 from ladderboard.verdicts import close_unfinished, with_results
-from ladderboard_workers.checks import CHECKS
-from ladderboard_workers.checks.subject import Budget, Subject
+from ladderboard_workers.checks import CHECKS, RTL_CHECKS
+from ladderboard_workers.checks.rtl.design import Design
+from ladderboard_workers.checks.subject import Budget, Candidate, Subject
 from ladderboard_workers.errors import EvaluationError, Fault, Unavailable
 from ladderboard_workers.host import Host
-from ladderboard_workers.targets.native.build import native_build
+from ladderboard_workers.targets.native.build import NativeBuild, native_build
+from ladderboard_workers.targets.rtl.build import TESTBED as RTL_TESTBED
+from ladderboard_workers.targets.rtl.build import RtlBuild, rtl_build
 
 logger = logging.getLogger(__name__)
 
 Samples = dict[Evidence, bytes]
+AnyBuild = TypeVar("AnyBuild", NativeBuild, RtlBuild)
 
 
 def evaluate(
@@ -41,12 +46,16 @@ class _Evaluation:
     def __init__(
         self, variant: Variant, plan: Plan, host: Host, on_progress: Callable[[VariantReport], None]
     ) -> None:
-        self.report = variant.queued(plan.checks).model_copy(update={"testbed": host.clock.testbed})
+        is_rtl = variant.settings.is_rtl
+        testbed = RTL_TESTBED if is_rtl else host.clock.testbed
+        self.report = variant.queued(plan.checks).model_copy(update={"testbed": testbed})
         self.samples: Samples = {}
         self._variant, self._plan, self._host = variant, plan, host
         self._on_progress = on_progress
-        self._seconds_left = plan.budget_seconds
-        self._subject: Subject | None = None
+        self._checks = RTL_CHECKS if is_rtl else CHECKS
+        self._seconds = (is_rtl and plan.rtl_budget_seconds) or plan.budget_seconds
+        self._seconds_left = self._seconds
+        self._subject: Candidate | None = None
 
     def run(self, held: ExitStack, known_answers: Iterable[KnownAnswer]) -> None:
         for name in self._plan.checks:
@@ -69,31 +78,44 @@ class _Evaluation:
                 self.report = close_unfinished(self.report, _because_of(verify))
                 return
 
-    def _build(self, held: ExitStack, known_answers: Iterable[KnownAnswer]) -> Subject:
+    def _build(self, held: ExitStack, known_answers: Iterable[KnownAnswer]) -> Candidate:
         variant, host = self._variant, self._host
         cases = list(supplied_cases(variant, known_answers))
         operation = OPERATIONS[variant.settings.operation](variant.curve, self._plan.seed)
-        build = held.enter_context(native_build(variant, operation, host))
+        if variant.settings.is_rtl:
+            simulated = self._compile(held.enter_context(rtl_build(variant, host.sandbox)))
+            return Design(variant, operation, simulated, cases, self._plan.profile, self._seconds)
+        build = self._compile(held.enter_context(native_build(variant, operation, host)))
+        return Subject(variant, operation, build, host, cases)
+
+    def _compile(self, build: AnyBuild) -> AnyBuild:
         try:
             build.compile()
         finally:
             self.report = self.report.model_copy(update={"build": build.description})
-        return Subject(variant, operation, build, host, cases)
+        return build
 
-    def _check(self, name: CheckName, subject: Subject) -> Result:
-        if name not in CHECKS:
-            raise Unavailable(f"this version has no {name} check")
-        check = CHECKS[name]
+    def _check(self, name: CheckName, subject: Candidate) -> Result:
+        checks = self._checks
+        if name not in checks:
+            raise Unavailable(
+                "RTL has no branches or addresses to follow"
+                if name == "flow" and self._variant.settings.is_rtl
+                else f"this version has no {name} check"
+            )
+        check = checks[name]
         later = self._plan.checks[self._plan.checks.index(name) :]
-        weights = sum(CHECKS[each].weight for each in later if each in CHECKS)
+        weights = sum(checks[each].weight for each in later if each in checks)
         share = self._seconds_left * check.weight / weights if check.weight else None
-        budget = Budget(self._plan.budget_seconds if share is None else share)
-        result, samples, _ = check.run(subject, budget)
+        budget = Budget(self._seconds if share is None else share)
+        finding = check.run(subject, budget)
         if check.weight:
             self._seconds_left -= budget.spent()
-        if samples:
-            self.samples[name] = samples
-        return result
+        if finding.samples:
+            self.samples[name] = finding.samples
+        if finding.waveform:
+            self.samples["waveform"] = finding.waveform
+        return finding.result
 
     def _disqualify(self, name: CheckName, fault: Fault) -> None:
         """Code that goes wrong in any check fails `verify`, and keeps no figure."""

@@ -7,7 +7,8 @@ import secrets
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -49,6 +50,17 @@ def cache_folder() -> Path:
     return folder
 
 
+@contextmanager
+def replacing(file: Path) -> Iterator[Path]:
+    """A place to write a file of the cache, so that no other process sees half of it."""
+    partial = file.with_name(f"{file.name}.{secrets.token_hex(8)}")  # containers share pids
+    try:
+        yield partial
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
 def build_trusted(folder: Path, arguments: Sequence[str]) -> Path:
     """What gcc makes of `arguments` in `folder`, which holds only our own sources."""
     try:
@@ -56,18 +68,18 @@ def build_trusted(folder: Path, arguments: Sequence[str]) -> Path:
     except Unavailable as error:
         raise EvaluationError(str(error)) from error
     key = hashlib.sha256(repr([platform.platform(), compiler_version("gcc"), *arguments]).encode())
-    for source in sorted(folder.rglob("*.[ch]")):
+    for source in sorted(path for path in folder.rglob("*") if path.suffix in (".c", ".h", ".cpp")):
         key.update(source.read_bytes())
     product = cache_folder() / f"{folder.name}-{key.hexdigest()[:24]}"
     if not product.exists():
-        partial = product.with_suffix(f".{secrets.token_hex(8)}")  # containers share pids
-        command = [compiler, "-O2", *arguments, "-o", str(partial)]
-        built = subprocess.run(
-            command, cwd=folder, env={"PATH": SYSTEM_PATH}, capture_output=True, text=True
-        )
-        if built.returncode:
-            raise EvaluationError(
-                f"gcc cannot build the {folder.name} code; try `ladderboard doctor`\n{built.stderr}"
+        with replacing(product) as partial:
+            command = [compiler, "-O2", *arguments, "-o", str(partial)]
+            built = subprocess.run(
+                command, cwd=folder, env={"PATH": SYSTEM_PATH}, capture_output=True, text=True
             )
-        partial.replace(product)
+            if built.returncode:
+                raise EvaluationError(
+                    f"gcc cannot build the {folder.name} code; try `ladderboard doctor`\n"
+                    f"{built.stderr}"
+                )
     return product

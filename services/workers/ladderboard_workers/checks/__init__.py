@@ -1,18 +1,24 @@
 """A check is a function of a built variant and a budget, which returns one typed result."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ladderboard.report import CheckName
 from ladderboard_workers.checks.bench import bench
+from ladderboard_workers.checks.rtl.bench import bench as rtl_bench
+from ladderboard_workers.checks.rtl.size import size as rtl_size
+from ladderboard_workers.checks.rtl.timing import timing as rtl_timing
+from ladderboard_workers.checks.rtl.verify import verify as rtl_verify
 from ladderboard_workers.checks.size import size
-from ladderboard_workers.checks.subject import Budget, Finding, Subject
+from ladderboard_workers.checks.subject import Budget, Finding
 from ladderboard_workers.checks.timing import timing
 from ladderboard_workers.checks.verify import verify
 
 
 class Check(NamedTuple):
-    run: Callable[[Subject, Budget], Finding]
+    run: Callable[[Any, Budget], Finding]
+    """It is given a Subject, or for RTL a Design."""
+
     weight: int
     """Its claim on the budget that is left. With 0, it has a budget of the same size to itself."""
 
@@ -22,4 +28,11 @@ CHECKS: dict[CheckName, Check] = {
     "bench": Check(bench, weight=2),
     "size": Check(size, weight=0),
     "timing": Check(timing, weight=3),
+}
+
+RTL_CHECKS: dict[CheckName, Check] = {
+    "verify": Check(rtl_verify, weight=2),
+    "bench": Check(rtl_bench, weight=0),
+    "size": Check(rtl_size, weight=0),
+    "timing": Check(rtl_timing, weight=3),
 }

@@ -1,0 +1,124 @@
+"""Yosys in the sandbox. It is the only program that reads a submission's Verilog."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ladderboard.submission.variants import Variant
+from ladderboard.text import printable, shorten
+from ladderboard_workers.errors import EvaluationError, Fault
+from ladderboard_workers.sandbox import MIB, Children, Policy, Sandbox
+from ladderboard_workers.targets.native.workspace import make_folder, read_product, write_files
+from ladderboard_workers.targets.rtl.tools import find_python, run_tool
+from ladderboard_workers.targets.rtl.yosys_code import HOST, compiled_yosys, install_runtime
+
+LIBRARY = Path(__file__).with_name("cells.lib")
+MEMORY_BYTES = 2048 * MIB
+WITHOUT_SYSTEM_TASKS = "delete t:$print t:$check"
+
+_ADDRESS_SPACE = 12288 * MIB  # WebAssembly reserves 4 GiB twice, however little it uses
+_MOUNTS = "sources:.,runtime/share:/share,supplied:/supplied,products:/tmp"
+_TRAPPED = 70
+_FRONT_END = (
+    *("-j 1", "--single-unit", "--timescale 1ns/1ps", "--allow-use-before-declare"),
+    *("--ignore-timing", "--ignore-assertions", "--unroll-limit 100000"),
+)
+
+
+class Yosys:
+    """Scripts see the submission's root as ".", and write their products in /tmp."""
+
+    def __init__(self, variant: Variant, sandbox: Sandbox, folder: Path) -> None:
+        self._variant, self._sandbox, self._folder = variant, sandbox, folder
+
+    def read(self, *options: str) -> str:
+        """The command that elaborates the design."""
+        return " ".join(["read_slang", *_FRONT_END, *options, "-f /supplied/design.f"])
+
+    def run(self, commands: Iterable[str], seconds: float) -> None:
+        """Raises Fault with Yosys's own words if it fails."""
+        command = [find_python(), "-BEs", f"runtime/{HOST.name}", "run"]
+        with compiled_yosys().open("rb") as code:
+            command += [str(code.fileno()), str(MEMORY_BYTES), _MOUNTS]
+            command += ["-q", "-l", "/tmp/log", "-p", "; ".join(commands)]
+            outcome = run_tool(
+                "Yosys", self._sandbox, command, self._policy, seconds, [code.fileno()]
+            )
+        if "Traceback (most recent call last)" in outcome.output[:100]:
+            raise EvaluationError(f"Yosys cannot start here: {outcome.output}")
+        if outcome.status == _TRAPPED or "bad_alloc" in outcome.output:
+            limit = f"{MEMORY_BYTES // MIB} MiB of memory, or of its stack"
+            raise Fault("build-failed", f"Yosys went past its limit of {limit}")
+        if outcome.status:
+            raise Fault("build-failed", _explain(self.text("log")) or outcome.output)
+
+    def text(self, product: str) -> str:
+        return (read_product(self._folder / "products" / product) or b"").decode(errors="replace")
+
+    def json(self, product: str) -> Any:
+        return json.loads(self.text(product))
+
+    @cached_property
+    def _policy(self) -> Policy:
+        folder = make_folder(self._folder)
+        supplied = {"design.f": _arguments(self._variant), LIBRARY.name: LIBRARY.read_bytes()}
+        read = (
+            write_files(folder / "sources", _as_utf8(self._variant)),
+            write_files(folder / "supplied", supplied),
+            install_runtime(folder / "runtime"),
+        )
+        return Policy(
+            cwd=folder,
+            read=read,
+            write=make_folder(folder / "products"),
+            children=Children.PROCESSES,
+            memory_bytes=_ADDRESS_SPACE,
+            file_bytes=128 * MIB,
+        )
+
+
+def _as_utf8(variant: Variant) -> dict[str, bytes]:
+    """The front end refuses UTF-16, which some editors on Windows write."""
+    return {
+        path: data.decode("utf-16", errors="replace").encode()
+        if data.startswith((b"\xff\xfe", b"\xfe\xff"))
+        else data.removeprefix(b"\xef\xbb\xbf")
+        for path, data in variant.files().items()
+    }
+
+
+def _arguments(variant: Variant) -> bytes:
+    """In a file, so that no text of the author's is ever part of a script."""
+    settings, curve = variant.settings, variant.curve
+    macros = {
+        f"LB_CURVE_{curve.id.upper().replace('-', '_')}": 1,
+        "LB_ELEMENT_BYTES": curve.field.size,
+        "LB_SCALAR_BYTES": curve.scalar_bytes,
+        **settings.defines,
+    }
+    options = [
+        *([("--top", settings.top)] if settings.top else []),
+        *(("-D", f"{name}={value}") for name, value in macros.items()),
+        *(("-G", f"{name}={value}") for name, value in settings.defines.items()),
+        *(("-I", posixpath.join(".", folder)) for folder in (variant.folder, *variant.include)),
+        *(("", posixpath.join(".", source)) for source in variant.sources),
+    ]
+    return "".join(f"{option} {_quoted(value)}\n" for option, value in options).encode()
+
+
+def _quoted(text: str) -> str:
+    return re.sub(r"([^\w./=-])", r"\\\1", text)
+
+
+def _explain(log: str) -> str:
+    errors = re.findall(r"^(?:.*\berror: |.*ERROR: )(?!Design elaboration failed).*", log, re.M)
+    words = "\n".join(list(dict.fromkeys(errors))[:10])
+    if re.search(r"unsupported system (task|function)|DPI", words):
+        words += "\nSystem tasks and DPI never run here. Put them inside `ifndef SYNTHESIS."
+    elif re.search(r"No such file|not permitted|failed to open|Capabilities", words):
+        words += "\nA design can read only the files under its root, by their paths from there."
+    return shorten(printable(words), 4000)
