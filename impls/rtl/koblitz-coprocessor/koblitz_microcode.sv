@@ -18,6 +18,7 @@ module koblitz_microcode
   localparam micro_pc_t Multiply = Inspect + 3;
   localparam micro_pc_t Square = Multiply + 7;
   localparam micro_pc_t Reduce = Square + 8;
+  localparam micro_pc_t Length = Reduce + 18;
 
   // A line of microcode is the OR of an access and any of the modifiers below it.
   function automatic micro_t read(operand_e operand, word_e word, factor_e factor);
@@ -50,6 +51,79 @@ module koblitz_microcode
   localparam micro_t Shift = '0;  // without an access, the accumulator only moves up a word
   localparam micro_t Last = 1;
 
+  typedef micro_t [Length-1:0] rom_t;
+
+  function automatic rom_t assemble();
+    rom_t rom = '0;
+
+    rom[Combine + 0] = read(OfA, AtJ, By0);
+    rom[Combine + 1] = read(OfB, AtJ, ByPrevious);
+    rom[Combine + 2] = write(OfDst, AtJ, Sum) | move(Step) | go(UntilI0, Combine) | Last;
+
+    rom[Copy + 0] = read(OfSelected, AtJ, By0);
+    rom[Copy + 1] = write(OfDst, AtJ, Sum) | move(Step) | go(UntilI0, Copy) | Last;
+
+    // Times x^15 and down a word is down a bit.
+    rom[Halve + 0] = read(OfA, AtI, ByX15);
+    rom[Halve + 1] = write(OfDst, AtI, Product) | move(Step) | go(UntilI0, Halve) | Last;
+
+    // Shows the lowest words to the flags.
+    rom[Inspect + 0] = read(OfB, AtJ, By0);
+    rom[Inspect + 1] = read(OfA, AtJ, ByPrevious);
+    rom[Inspect + 2] = Shift | Last;
+
+    // The comb. Column i + j completes word i + j + 1 of the product: words 35 to 18 go to
+    // Quotient[18..1], and words 17 to 0 to the destination.
+    rom[Multiply + 0] = read(OfA, AtI, By0);
+    rom[Multiply + 1] = read(OfB, AtJ, ByPrevious) | move(Step) | go(UntilColumnEnds, Multiply);
+    rom[Multiply + 2] = write(OfQuotient, AboveI, Product) | move(NextColumn)
+                      | go(UntilI0, Multiply);
+    rom[Multiply + 3] = read(OfA, AtI, By0);
+    rom[Multiply + 4] = read(OfB, AtJ, ByPrevious) | move(Step) | go(UntilColumnEnds, Multiply + 3);
+    rom[Multiply + 5] = write(OfDst, AboveJ, Product) | move(NextColumn)
+                      | go(UntilJ0, Multiply + 3);
+    rom[Multiply + 6] = write(OfDst, At0, Product) | go(Goto, Reduce);
+
+    // Each word times itself is two words of the square, which go to the same places.
+    rom[Square + 0] = read(OfA, AtUpperHalfI, By0);
+    rom[Square + 1] = read(OfA, AtUpperHalfI, ByPrevious);
+    rom[Square + 2] = write(OfQuotient, AboveI, Product) | move(Step);
+    rom[Square + 3] = write(OfQuotient, AboveI, Product) | move(Step) | go(UntilI0, Square);
+    rom[Square + 4] = read(OfA, AtHalfI, By0);
+    rom[Square + 5] = read(OfA, AtHalfI, ByPrevious);
+    rom[Square + 6] = write(OfDst, AtI, Product) | move(Step);
+    rom[Square + 7] = write(OfDst, AtI, Product) | move(Step) | go(UntilI0, Square + 4);
+
+    // Long division by f: column i is dst[i] + Quotient[i + 1] FoldLow + Quotient[i] FoldHigh.
+    // Column 18 holds word 18, which is Quotient[1], and is too short to reach word 19.
+    rom[Reduce + 0] = read(OfQuotient, AboveI, ByFoldHigh);
+    rom[Reduce + 1] = read(OfQuotient, At1, By1);
+    rom[Reduce + 2] = Shift;
+    // Column 17 completes word 18.
+    rom[Reduce + 3] = read(OfQuotient, AboveI, ByFoldLow);
+    rom[Reduce + 4] = read(OfQuotient, AtI, ByFoldHigh);
+    rom[Reduce + 5] = read(OfDst, AtI, By1);
+    rom[Reduce + 6] = write(OfQuotient, At1, Product) | move(Step);
+    // Column 16 completes word 17, whose top five bits are the last of the quotient.
+    rom[Reduce + 7] = read(OfQuotient, AboveI, ByFoldLow);
+    rom[Reduce + 8] = read(OfQuotient, AtI, ByFoldHigh);
+    rom[Reduce + 9] = read(OfDst, AtI, By1);
+    rom[Reduce + 10] = write(OfQuotient, At0, Overflow);
+    rom[Reduce + 11] = write(OfDst, AboveI, BelowTop) | move(Step);
+    // Columns 15 to 0.
+    rom[Reduce + 12] = read(OfQuotient, AboveI, ByFoldLow);
+    rom[Reduce + 13] = read(OfQuotient, AtI, ByFoldHigh);
+    rom[Reduce + 14] = read(OfDst, AtI, By1);
+    rom[Reduce + 15] = write(OfDst, AboveI, Product) | move(Step) | go(UntilI0, Reduce + 12);
+    // Column -1, whose lower word is zero.
+    rom[Reduce + 16] = read(OfQuotient, At0, ByFoldLow);
+    rom[Reduce + 17] = write(OfDst, At0, Product) | Last;
+
+    return rom;
+  endfunction
+
+  localparam rom_t Rom = assemble();
+
   micro_t dispatch;
 
   always_comb begin
@@ -64,77 +138,9 @@ module koblitz_microcode
     endcase
   end
 
-  micro_t m;
+  micro_pc_t line;
 
-  always_comb begin
-    unique case (micro_pc_i)
-      Combine + 0:  m = read(OfA, AtJ, By0);
-      Combine + 1:  m = read(OfB, AtJ, ByPrevious);
-      Combine + 2:  m = write(OfDst, AtJ, Sum) | move(Step) | go(UntilI0, Combine) | Last;
-
-      Copy + 0:     m = read(OfSelected, AtJ, By0);
-      Copy + 1:     m = write(OfDst, AtJ, Sum) | move(Step) | go(UntilI0, Copy) | Last;
-
-      // Times x^15 and down a word is down a bit.
-      Halve + 0:    m = read(OfA, AtI, ByX15);
-      Halve + 1:    m = write(OfDst, AtI, Product) | move(Step) | go(UntilI0, Halve) | Last;
-
-      // Shows the lowest words to the flags.
-      Inspect + 0:  m = read(OfB, AtJ, By0);
-      Inspect + 1:  m = read(OfA, AtJ, ByPrevious);
-      Inspect + 2:  m = Shift | Last;
-
-      // The comb. Column i + j completes word i + j + 1 of the product: words 35 to 18 go to
-      // Quotient[18..1], and words 17 to 0 to the destination.
-      Multiply + 0: m = read(OfA, AtI, By0);
-      Multiply + 1: m = read(OfB, AtJ, ByPrevious) | move(Step) | go(UntilColumnEnds, Multiply);
-      Multiply + 2: m = write(OfQuotient, AboveI, Product) | move(NextColumn)
-                        | go(UntilI0, Multiply);
-      Multiply + 3: m = read(OfA, AtI, By0);
-      Multiply + 4: m = read(OfB, AtJ, ByPrevious) | move(Step) | go(UntilColumnEnds, Multiply + 3);
-      Multiply + 5: m = write(OfDst, AboveJ, Product) | move(NextColumn)
-                        | go(UntilJ0, Multiply + 3);
-      Multiply + 6: m = write(OfDst, At0, Product) | go(Goto, Reduce);
-
-      // Each word times itself is two words of the square, which go to the same places.
-      Square + 0:   m = read(OfA, AtUpperHalfI, By0);
-      Square + 1:   m = read(OfA, AtUpperHalfI, ByPrevious);
-      Square + 2:   m = write(OfQuotient, AboveI, Product) | move(Step);
-      Square + 3:   m = write(OfQuotient, AboveI, Product) | move(Step) | go(UntilI0, Square);
-      Square + 4:   m = read(OfA, AtHalfI, By0);
-      Square + 5:   m = read(OfA, AtHalfI, ByPrevious);
-      Square + 6:   m = write(OfDst, AtI, Product) | move(Step);
-      Square + 7:   m = write(OfDst, AtI, Product) | move(Step) | go(UntilI0, Square + 4);
-
-      // Long division by f: column i is dst[i] + Quotient[i + 1] FoldLow + Quotient[i] FoldHigh.
-      // Column 18 holds word 18, which is Quotient[1], and is too short to reach word 19.
-      Reduce + 0:   m = read(OfQuotient, AboveI, ByFoldHigh);
-      Reduce + 1:   m = read(OfQuotient, At1, By1);
-      Reduce + 2:   m = Shift;
-      // Column 17 completes word 18.
-      Reduce + 3:   m = read(OfQuotient, AboveI, ByFoldLow);
-      Reduce + 4:   m = read(OfQuotient, AtI, ByFoldHigh);
-      Reduce + 5:   m = read(OfDst, AtI, By1);
-      Reduce + 6:   m = write(OfQuotient, At1, Product) | move(Step);
-      // Column 16 completes word 17, whose top five bits are the last of the quotient.
-      Reduce + 7:   m = read(OfQuotient, AboveI, ByFoldLow);
-      Reduce + 8:   m = read(OfQuotient, AtI, ByFoldHigh);
-      Reduce + 9:   m = read(OfDst, AtI, By1);
-      Reduce + 10:  m = write(OfQuotient, At0, Overflow);
-      Reduce + 11:  m = write(OfDst, AboveI, BelowTop) | move(Step);
-      // Columns 15 to 0.
-      Reduce + 12:  m = read(OfQuotient, AboveI, ByFoldLow);
-      Reduce + 13:  m = read(OfQuotient, AtI, ByFoldHigh);
-      Reduce + 14:  m = read(OfDst, AtI, By1);
-      Reduce + 15:  m = write(OfDst, AboveI, Product) | move(Step) | go(UntilI0, Reduce + 12);
-      // Column -1, whose lower word is zero.
-      Reduce + 16:  m = read(OfQuotient, At0, ByFoldLow);
-      Reduce + 17:  m = write(OfDst, At0, Product) | Last;
-
-      default:      m = dispatch;
-    endcase
-  end
-
-  assign micro_o = m;
+  assign line = micro_pc_i < Length ? micro_pc_i : Dispatch;  // bounded, as in the program ROM
+  assign micro_o = line == Dispatch ? dispatch : Rom[line];
 
 endmodule

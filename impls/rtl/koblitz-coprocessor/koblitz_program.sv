@@ -22,16 +22,15 @@ module koblitz_program
   localparam pc_t Initialise = Precompute + 24;
   localparam pc_t NextPair = Initialise + 15;
   localparam pc_t Correct = NextPair + 14;
-  localparam pc_t Skip = Correct + 1;
-  localparam pc_t Save = Skip + (Hardened ? 0 : 1);
-  localparam pc_t AddMinus = Save + (Hardened ? 3 : 0);
-  localparam pc_t Restore = AddMinus + 4;
-  localparam pc_t ToAffine = Restore + (Hardened ? 3 : 0);
+  localparam pc_t AddMinus = Correct + (Hardened ? 4 : 2);
+  localparam pc_t Undo = AddMinus + 4;
+  localparam pc_t ToAffine = Undo + (Hardened ? 3 : 0);
   localparam pc_t AddPoint = ToAffine + 8;
   localparam pc_t Formulas = AddPoint + (Hardened ? 1 : 0);
   localparam pc_t FromInfinity = Formulas + 20;
   localparam pc_t Added = FromInfinity + (Hardened ? 4 : 0);
   localparam pc_t Invert = Added + 1;
+  localparam pc_t Length = Invert + 24;
 
   // The conversion's integers, in two's complement, borrow the slots of later phases.
   localparam slot_e A0 = XPlus, A1 = YPlus, B0 = XMinus, B1 = YMinus, D0 = Scalar, D1 = Xp;
@@ -117,223 +116,220 @@ module koblitz_program
 
   localparam instruction_t Pop = halve(Digits, Digits);
 
-  instruction_t i, own;
+  typedef instruction_t [Length-1:0] rom_t;
 
-  always_comb begin
-    unique case (pc_i)
-      Idle:            i = jump(NoStart, Idle);
+  function automatic rom_t assemble();
+    rom_t rom = '0;
 
-      // Algorithm 2. Bit 0 of d0 and b0 is never read, and counts as 1. b0 starts at -e of line
-      // 10, and b1 at -1 if Algorithm 4 will have to adjust it, which is when k is odd.
-      Reduce + 0:      i = enter(Reduction);
-      Reduce + 1:      i = binary(OpParity, T1, D0, D0);
-      Reduce + 2:      i = set(A0, Always);
-      Reduce + 3:      i = set(A1, Never);
-      Reduce + 4:      i = binary(OpSubtract, B0, X, X) | given(KEven);
-      Reduce + 5:      i = binary(OpSubtract, B1, X, X) | given(KOdd);
-      Reduce + 6:      i = set(D1, Never);
+    rom[Idle] = jump(NoStart, Idle);
 
-      Divide + 0:      i = psi(D0, D1);
-      Divide + 1:      i = narrow(binary(OpAddSigned, B0, B0, A0)) | given(UNegative);
-      Divide + 2:      i = narrow(binary(OpAddSigned, B1, B1, A1)) | given(UNegative);
-      Divide + 3:      i = halve(T1, D0) | given(Case1);
-      Divide + 4:      i = binary(OpSubtract, D0, T1, D1) | given(Deferred);
-      Divide + 5:      i = copy(D1, T1);
-      Divide + 6:      i = narrow(binary(OpAdd, T1, A1, A1));
-      Divide + 7:      i = narrow(binary(OpSubtract, A1, A1, A0));
-      Divide + 8:      i = narrow(copy(A0, T1));
-      Divide + 9:      i = control(OpLoop, Divide) | times(M);
-      // Case 4 leaves both d0 and d1 short by h.
-      Divide + 10:     i = psi(D0, D1);
-      Divide + 11:     i = narrow(binary(OpSubtract, B0, B0, D0)) | given(Deferred);
-      Divide + 12:     i = narrow(binary(OpSubtract, B1, B1, D1)) | given(Deferred);
+    // Algorithm 2. Bit 0 of d0 and b0 is never read, and counts as 1. b0 starts at -e of line
+    // 10, and b1 at -1 if Algorithm 4 will have to adjust it, which is when k is odd.
+    rom[Reduce + 0] = enter(Reduction);
+    rom[Reduce + 1] = binary(OpParity, T1, D0, D0);
+    rom[Reduce + 2] = set(A0, Always);
+    rom[Reduce + 3] = set(A1, Never);
+    rom[Reduce + 4] = binary(OpSubtract, B0, X, X) | given(KEven);
+    rom[Reduce + 5] = binary(OpSubtract, B1, X, X) | given(KOdd);
+    rom[Reduce + 6] = set(D1, Never);
 
-      // Algorithm 4.
-      Expand + 0:      i = enter(Expansion);
-      Expand + 1:      i = set(Digits, Always);
+    rom[Divide + 0] = psi(D0, D1);
+    rom[Divide + 1] = narrow(binary(OpAddSigned, B0, B0, A0)) | given(UNegative);
+    rom[Divide + 2] = narrow(binary(OpAddSigned, B1, B1, A1)) | given(UNegative);
+    rom[Divide + 3] = halve(T1, D0) | given(Case1);
+    rom[Divide + 4] = binary(OpSubtract, D0, T1, D1) | given(Deferred);
+    rom[Divide + 5] = copy(D1, T1);
+    rom[Divide + 6] = narrow(binary(OpAdd, T1, A1, A1));
+    rom[Divide + 7] = narrow(binary(OpSubtract, A1, A1, A0));
+    rom[Divide + 8] = narrow(copy(A0, T1));
+    rom[Divide + 9] = control(OpLoop, Divide) | times(M);
+    // Case 4 leaves both d0 and d1 short by h.
+    rom[Divide + 10] = psi(D0, D1);
+    rom[Divide + 11] = narrow(binary(OpSubtract, B0, B0, D0)) | given(Deferred);
+    rom[Divide + 12] = narrow(binary(OpSubtract, B1, B1, D1)) | given(Deferred);
 
-      NextDigit + 0:   i = psi(B0, B1);
-      NextDigit + 1:   i = narrow(halve(T1, B0)) | given(Case1);
-      NextDigit + 2:   i = narrow(binary(OpSubtract, B0, T1, B1)) | given(Deferred);
-      NextDigit + 3:   i = narrow(copy(B1, T1));
-      NextDigit + 4:   i = push(DigitNegative);
-      NextDigit + 5:   i = control(OpLoop, NextDigit) | times(ExpansionSteps);
+    // Algorithm 4.
+    rom[Expand + 0] = enter(Expansion);
+    rom[Expand + 1] = set(Digits, Always);
 
-      TopDigit + 0:    i = psi(B0, B1);
-      TopDigit + 1:    i = push(TopNegative);
+    rom[NextDigit + 0] = psi(B0, B1);
+    rom[NextDigit + 1] = narrow(halve(T1, B0)) | given(Case1);
+    rom[NextDigit + 2] = narrow(binary(OpSubtract, B0, T1, B1)) | given(Deferred);
+    rom[NextDigit + 3] = narrow(copy(B1, T1));
+    rom[NextDigit + 4] = push(DigitNegative);
+    rom[NextDigit + 5] = control(OpLoop, NextDigit) | times(ExpansionSteps);
 
-      // Algorithm 5, lines 2 and 3: two affine additions that share an inversion.
-      Precompute + 0:  i = enter(Precomputation);
-      Precompute + 1:  i = square(XPlus, X);                  // [1]
-      Precompute + 2:  i = square(YPlus, Y);
-      Precompute + 3:  i = add(XPlus, X, XPlus);
-      Precompute + 4:  i = control(OpCall, Invert);
-      Precompute + 5:  i = add(T1, Y, YPlus);
-      Precompute + 6:  i = multiply(YMinus, T1, XMinus);
-      Precompute + 7:  i = square(T1, YMinus);
-      Precompute + 8:  i = add(T1, T1, YMinus);
-      Precompute + 9:  i = add(XPlus, T1, XPlus);
-      Precompute + 10: i = add(T1, XPlus, X);
-      Precompute + 11: i = multiply(YPlus, T1, YMinus);       // [11], printed as a sum
-      Precompute + 12: i = add(YPlus, YPlus, XPlus);
-      Precompute + 13: i = add(YPlus, YPlus, Y);
-      Precompute + 14: i = multiply(XMinus, XMinus, X);
-      Precompute + 15: i = add(YMinus, YMinus, XMinus);
-      Precompute + 16: i = square(T1, XMinus);
-      Precompute + 17: i = add(XMinus, XMinus, T1);
-      Precompute + 18: i = add(XMinus, XMinus, XPlus);
-      Precompute + 19: i = add(T1, XMinus, X);
-      Precompute + 20: i = multiply(YMinus, YMinus, T1);
-      Precompute + 21: i = add(YMinus, YMinus, XMinus);
-      Precompute + 22: i = add(YMinus, YMinus, Y);
-      Precompute + 23: i = add(YMinus, YMinus, X);            // [23]
-
-      // Lines 4 and 5. An expansion of odd length has a spare digit under its leading one.
-      Initialise + 0:  i = enter(Initialisation);
-      Initialise + 1:  i = Pop;
-      Initialise + 2:  i = Pop;
-      Initialise + 3:  i = select(T1, PairEqual, XPlus, XMinus);  // [72-77]
-      Initialise + 4:  i = select(T2, PairEqual, YPlus, YMinus);
-      Initialise + 5:  i = select(X, KOdd, X, T1);
-      Initialise + 6:  i = select(Y, KOdd, Y, T2);
-      Initialise + 7:  i = add(T1, X, Y);                     // [24-25]
-      Initialise + 8:  i = select(Y, PairNegative, T1, Y);
-      // Line 6. With its lowest bit set and its top five cleared, r cannot be zero in the field.
-      Initialise + 9:  i = set(T1, Never);
-      Initialise + 10: i = add(Z, Z, T1) | given(Always);
-      Initialise + 11: i = multiply(X, X, Z);                 // [26]
-      Initialise + 12: i = square(T1, Z);
-      Initialise + 13: i = multiply(Y, Y, T1);                // [28]
-      Initialise + 14: i = enter(MainLoop);
-
-      // Lines 7 to 10, until the 1 at the bottom of the stack comes off.
-      NextPair + 0:    i = Pop;
-      NextPair + 1:    i = jump(Zero, Correct);
-      NextPair + 2:    i = Pop;
-      NextPair + 3:    i = square(Y, Y);                      // [29]
-      NextPair + 4:    i = square(Y, Y);
-      NextPair + 5:    i = square(X, X);
-      NextPair + 6:    i = square(X, X);
-      NextPair + 7:    i = square(Z, Z);
-      NextPair + 8:    i = square(Z, Z);                      // [34]
-      NextPair + 9:    i = select(Xp, PairEqual, XPlus, XMinus);  // [35-46], which are Table 3
-      NextPair + 10:   i = select(YpSigned, PairEqual, YPlus, YMinus);
-      NextPair + 11:   i = add(YmSigned, Xp, YpSigned);
-      NextPair + 12:   i = control(OpCall, AddPoint);
-      NextPair + 13:   i = jump(Always, NextPair);
-
-      // Lines 11 and 12, which are printed exchanged: f = 2 adds phi(P) - P. f is never 1.
-      Correct:         i = enter(Correction);
-      AddMinus + 0:    i = copy(Xp, XMinus);                  // [38]
-      AddMinus + 1:    i = copy(Yp, YMinus);
-      AddMinus + 2:    i = add(Ym, XMinus, YMinus);           // [40]
-      AddMinus + 3:    i = control(OpCall, AddPoint);
-
-      // Line 13.
-      ToAffine + 0:    i = enter(Affine);
-      ToAffine + 1:    i = copy(XPlus, Z);                    // [67]
-      ToAffine + 2:    i = control(OpCall, Invert);
-      ToAffine + 3:    i = multiply(X, X, XMinus);
-      ToAffine + 4:    i = square(XMinus, XMinus);
-      ToAffine + 5:    i = multiply(Y, Y, XMinus);            // [71]
-      ToAffine + 6:    i = enter(Transfer);
-      ToAffine + 7:    i = jump(Always, Idle);
-
-      // AddPoint: Q = Q + (Xp, Yp) in López-Dahab coordinates.
-      Formulas + 0:    i = square(T1, Z);                     // [47]
-      Formulas + 1:    i = multiply(T1, T1, Yp);
-      Formulas + 2:    i = add(T1, T1, Y);
-      Formulas + 3:    i = multiply(T2, Z, Xp);
-      Formulas + 4:    i = add(T2, T2, X);
-      Formulas + 5:    i = square(X, T2);
-      Formulas + 6:    i = add(X, X, T1);
-      Formulas + 7:    i = multiply(T2, T2, Z);
-      Formulas + 8:    i = multiply(X, X, T2);
-      Formulas + 9:    i = multiply(Y, T1, T2);
-      Formulas + 10:   i = square(T1, T1);
-      Formulas + 11:   i = add(X, X, T1);
-      Formulas + 12:   i = square(Z, T2);
-      Formulas + 13:   i = multiply(T2, Xp, Z);
-      Formulas + 14:   i = add(T2, T2, X);
-      Formulas + 15:   i = add(Y, Y, Z);
-      Formulas + 16:   i = multiply(Y, Y, T2);
-      Formulas + 17:   i = square(T1, Z);
-      Formulas + 18:   i = multiply(T1, T1, Ym);
-      Formulas + 19:   i = add(Y, Y, T1);                     // [66]
-      Added:           i = control(OpReturn, 0);
-
-      // XMinus = 1 / XPlus by Itoh and Tsujii. On the way it is XPlus^(2^n - 1), for the n shown.
-      Invert + 0:      i = square(T1, XPlus);
-      Invert + 1:      i = multiply(XMinus, T1, XPlus);       // 2
-      Invert + 2:      i = square(T1, XMinus) | times(2);
-      Invert + 3:      i = multiply(XMinus, T1, XMinus);      // 4
-      Invert + 4:      i = square(T1, XMinus) | times(4);
-      Invert + 5:      i = multiply(XMinus, T1, XMinus);      // 8
-      Invert + 6:      i = square(T1, XMinus) | times(8);
-      Invert + 7:      i = multiply(XMinus, T1, XMinus);      // 16
-      Invert + 8:      i = square(T1, XMinus);
-      Invert + 9:      i = multiply(XMinus, T1, XPlus);       // 17
-      Invert + 10:     i = square(T1, XMinus) | times(17);
-      Invert + 11:     i = multiply(XMinus, T1, XMinus);      // 34
-      Invert + 12:     i = square(T1, XMinus);
-      Invert + 13:     i = multiply(XMinus, T1, XPlus);       // 35
-      Invert + 14:     i = square(T1, XMinus) | times(35);
-      Invert + 15:     i = multiply(XMinus, T1, XMinus);      // 70
-      Invert + 16:     i = square(T1, XMinus) | times(70);
-      Invert + 17:     i = multiply(XMinus, T1, XMinus);      // 140
-      Invert + 18:     i = square(T1, XMinus);
-      Invert + 19:     i = multiply(XMinus, T1, XPlus);       // 141
-      Invert + 20:     i = square(T1, XMinus) | times(141);
-      Invert + 21:     i = multiply(XMinus, T1, XMinus);      // 282
-      Invert + 22:     i = square(XMinus, XMinus);
-      Invert + 23:     i = control(OpReturn, 0);
-
-      default:         i = own;
-    endcase
-  end
-
-  assign instruction_o = i;
-
-  // The lines that only one form has.
-  if (Hardened) begin : gen_hardened
-    always_comb begin
-      unique case (pc_i)
-        // The correction is always computed, and undone if k is even.
-        Save + 0:         own = copy(XPlus, X);
-        Save + 1:         own = copy(YPlus, Y);
-        Save + 2:         own = copy(Digits, Z);
-        Restore + 0:      own = select(X, KOdd, X, XPlus);
-        Restore + 1:      own = select(Y, KOdd, Y, YPlus);
-        Restore + 2:      own = select(Z, KOdd, Z, Digits);
-
-        // The formulas can reach infinity, as Z = 0, but not leave it. No scalar makes them double.
-        AddPoint:         own = binary(OpAdd, T1, Z, Z);
-        FromInfinity + 0: own = set(T1, Always);
-        FromInfinity + 1: own = select(X, Zero, Xp, X);
-        FromInfinity + 2: own = select(Y, Zero, Yp, Y);
-        FromInfinity + 3: own = select(Z, Zero, T1, Z);
-        default:          own = '0;
-      endcase
+    // Line 5: go on unless b1 = 0 and |b0| = 1, that is b0 >>> 1 = b0 >>> 2.
+    if (!Hardened) begin
+      rom[StopTest + 0] = narrow(binary(OpAdd, T1, B1, B1));
+      rom[StopTest + 1] = jump(NotZero, NextDigit);
+      rom[StopTest + 2] = narrow(halve(T1, B0));
+      rom[StopTest + 3] = narrow(halve(T2, T1));
+      rom[StopTest + 4] = narrow(binary(OpSubtract, T1, T1, T2));
+      rom[StopTest + 5] = jump(NotZero, NextDigit);
     end
-  end else begin : gen_published
-    always_comb begin
-      unique case (pc_i)
-        // Algorithm 4, line 5: go on unless b1 = 0 and |b0| = 1, that is b0 >>> 1 = b0 >>> 2.
-        StopTest + 0: own = narrow(binary(OpAdd, T1, B1, B1));
-        StopTest + 1: own = jump(NotZero, NextDigit);
-        StopTest + 2: own = narrow(halve(T1, B0));
-        StopTest + 3: own = narrow(halve(T2, T1));
-        StopTest + 4: own = narrow(binary(OpSubtract, T1, T1, T2));
-        StopTest + 5: own = jump(NotZero, NextDigit);
 
-        // Make the number of digits even.
-        Pad + 0:      own = jump(KEven, Precompute);
-        Pad + 1:      own = push(TopNegative);
+    rom[TopDigit + 0] = psi(B0, B1);
+    rom[TopDigit + 1] = push(TopNegative);
 
-        Skip:         own = jump(KEven, ToAffine);
-        default:      own = '0;
-      endcase
+    // Make the number of digits even.
+    if (!Hardened) begin
+      rom[Pad + 0] = jump(KEven, Precompute);
+      rom[Pad + 1] = push(TopNegative);
     end
-  end
+
+    // Algorithm 5, lines 2 and 3: two affine additions that share an inversion.
+    rom[Precompute + 0] = enter(Precomputation);
+    rom[Precompute + 1] = square(XPlus, X);                         // [1]
+    rom[Precompute + 2] = square(YPlus, Y);
+    rom[Precompute + 3] = add(XPlus, X, XPlus);
+    rom[Precompute + 4] = control(OpCall, Invert);
+    rom[Precompute + 5] = add(T1, Y, YPlus);
+    rom[Precompute + 6] = multiply(YMinus, T1, XMinus);
+    rom[Precompute + 7] = square(T1, YMinus);
+    rom[Precompute + 8] = add(T1, T1, YMinus);
+    rom[Precompute + 9] = add(XPlus, T1, XPlus);
+    rom[Precompute + 10] = add(T1, XPlus, X);
+    rom[Precompute + 11] = multiply(YPlus, T1, YMinus);             // [11], printed as a sum
+    rom[Precompute + 12] = add(YPlus, YPlus, XPlus);
+    rom[Precompute + 13] = add(YPlus, YPlus, Y);
+    rom[Precompute + 14] = multiply(XMinus, XMinus, X);
+    rom[Precompute + 15] = add(YMinus, YMinus, XMinus);
+    rom[Precompute + 16] = square(T1, XMinus);
+    rom[Precompute + 17] = add(XMinus, XMinus, T1);
+    rom[Precompute + 18] = add(XMinus, XMinus, XPlus);
+    rom[Precompute + 19] = add(T1, XMinus, X);
+    rom[Precompute + 20] = multiply(YMinus, YMinus, T1);
+    rom[Precompute + 21] = add(YMinus, YMinus, XMinus);
+    rom[Precompute + 22] = add(YMinus, YMinus, Y);
+    rom[Precompute + 23] = add(YMinus, YMinus, X);                  // [23]
+
+    // Lines 4 and 5. An expansion of odd length has a spare digit under its leading one.
+    rom[Initialise + 0] = enter(Initialisation);
+    rom[Initialise + 1] = Pop;
+    rom[Initialise + 2] = Pop;
+    rom[Initialise + 3] = select(T1, PairEqual, XPlus, XMinus);     // [72-77]
+    rom[Initialise + 4] = select(T2, PairEqual, YPlus, YMinus);
+    rom[Initialise + 5] = select(X, KOdd, X, T1);
+    rom[Initialise + 6] = select(Y, KOdd, Y, T2);
+    rom[Initialise + 7] = add(T1, X, Y);                            // [24-25]
+    rom[Initialise + 8] = select(Y, PairNegative, T1, Y);
+    // Line 6. With its lowest bit set and its top five cleared, r cannot be zero in the field.
+    rom[Initialise + 9] = set(T1, Never);
+    rom[Initialise + 10] = add(Z, Z, T1) | given(Always);
+    rom[Initialise + 11] = multiply(X, X, Z);                       // [26]
+    rom[Initialise + 12] = square(T1, Z);
+    rom[Initialise + 13] = multiply(Y, Y, T1);                      // [28]
+    rom[Initialise + 14] = enter(MainLoop);
+
+    // Lines 7 to 10, until the 1 at the bottom of the stack comes off.
+    rom[NextPair + 0] = Pop;
+    rom[NextPair + 1] = jump(Zero, Correct);
+    rom[NextPair + 2] = Pop;
+    rom[NextPair + 3] = square(Y, Y);                               // [29]
+    rom[NextPair + 4] = square(Y, Y);
+    rom[NextPair + 5] = square(X, X);
+    rom[NextPair + 6] = square(X, X);
+    rom[NextPair + 7] = square(Z, Z);
+    rom[NextPair + 8] = square(Z, Z);                               // [34]
+    rom[NextPair + 9] = select(Xp, PairEqual, XPlus, XMinus);       // [35-46], which are Table 3
+    rom[NextPair + 10] = select(YpSigned, PairEqual, YPlus, YMinus);
+    rom[NextPair + 11] = add(YmSigned, Xp, YpSigned);
+    rom[NextPair + 12] = control(OpCall, AddPoint);
+    rom[NextPair + 13] = jump(Always, NextPair);
+
+    // Lines 11 and 12, which are printed exchanged: f = 2 adds phi(P) - P. f is never 1.
+    rom[Correct + 0] = enter(Correction);
+    if (Hardened) begin  // always add, and undo it if k is even
+      rom[Correct + 1] = copy(XPlus, X);
+      rom[Correct + 2] = copy(YPlus, Y);
+      rom[Correct + 3] = copy(Digits, Z);
+    end else begin
+      rom[Correct + 1] = jump(KEven, ToAffine);
+    end
+    rom[AddMinus + 0] = copy(Xp, XMinus);                           // [38]
+    rom[AddMinus + 1] = copy(Yp, YMinus);
+    rom[AddMinus + 2] = add(Ym, XMinus, YMinus);                    // [40]
+    rom[AddMinus + 3] = control(OpCall, AddPoint);
+    if (Hardened) begin
+      rom[Undo + 0] = select(X, KOdd, X, XPlus);
+      rom[Undo + 1] = select(Y, KOdd, Y, YPlus);
+      rom[Undo + 2] = select(Z, KOdd, Z, Digits);
+    end
+
+    // Line 13.
+    rom[ToAffine + 0] = enter(Affine);
+    rom[ToAffine + 1] = copy(XPlus, Z);                             // [67]
+    rom[ToAffine + 2] = control(OpCall, Invert);
+    rom[ToAffine + 3] = multiply(X, X, XMinus);
+    rom[ToAffine + 4] = square(XMinus, XMinus);
+    rom[ToAffine + 5] = multiply(Y, Y, XMinus);                     // [71]
+    rom[ToAffine + 6] = enter(Transfer);
+    rom[ToAffine + 7] = jump(Always, Idle);
+
+    // AddPoint: Q = Q + (Xp, Yp) in López-Dahab coordinates.
+    if (Hardened) rom[AddPoint] = binary(OpAdd, T1, Z, Z);         // is Z zero?
+    rom[Formulas + 0] = square(T1, Z);                              // [47]
+    rom[Formulas + 1] = multiply(T1, T1, Yp);
+    rom[Formulas + 2] = add(T1, T1, Y);
+    rom[Formulas + 3] = multiply(T2, Z, Xp);
+    rom[Formulas + 4] = add(T2, T2, X);
+    rom[Formulas + 5] = square(X, T2);
+    rom[Formulas + 6] = add(X, X, T1);
+    rom[Formulas + 7] = multiply(T2, T2, Z);
+    rom[Formulas + 8] = multiply(X, X, T2);
+    rom[Formulas + 9] = multiply(Y, T1, T2);
+    rom[Formulas + 10] = square(T1, T1);
+    rom[Formulas + 11] = add(X, X, T1);
+    rom[Formulas + 12] = square(Z, T2);
+    rom[Formulas + 13] = multiply(T2, Xp, Z);
+    rom[Formulas + 14] = add(T2, T2, X);
+    rom[Formulas + 15] = add(Y, Y, Z);
+    rom[Formulas + 16] = multiply(Y, Y, T2);
+    rom[Formulas + 17] = square(T1, Z);
+    rom[Formulas + 18] = multiply(T1, T1, Ym);
+    rom[Formulas + 19] = add(Y, Y, T1);                             // [66]
+    // The formulas can reach infinity, as Z = 0, but not leave it. No scalar asks them to double.
+    if (Hardened) begin
+      rom[FromInfinity + 0] = set(T1, Always);
+      rom[FromInfinity + 1] = select(X, Zero, Xp, X);
+      rom[FromInfinity + 2] = select(Y, Zero, Yp, Y);
+      rom[FromInfinity + 3] = select(Z, Zero, T1, Z);
+    end
+    rom[Added] = control(OpReturn, 0);
+
+    // XMinus = 1 / XPlus by Itoh and Tsujii. On the way it is XPlus^(2^n - 1), for the n shown.
+    rom[Invert + 0] = square(T1, XPlus);
+    rom[Invert + 1] = multiply(XMinus, T1, XPlus);                  // 2
+    rom[Invert + 2] = square(T1, XMinus) | times(2);
+    rom[Invert + 3] = multiply(XMinus, T1, XMinus);                 // 4
+    rom[Invert + 4] = square(T1, XMinus) | times(4);
+    rom[Invert + 5] = multiply(XMinus, T1, XMinus);                 // 8
+    rom[Invert + 6] = square(T1, XMinus) | times(8);
+    rom[Invert + 7] = multiply(XMinus, T1, XMinus);                 // 16
+    rom[Invert + 8] = square(T1, XMinus);
+    rom[Invert + 9] = multiply(XMinus, T1, XPlus);                  // 17
+    rom[Invert + 10] = square(T1, XMinus) | times(17);
+    rom[Invert + 11] = multiply(XMinus, T1, XMinus);                // 34
+    rom[Invert + 12] = square(T1, XMinus);
+    rom[Invert + 13] = multiply(XMinus, T1, XPlus);                 // 35
+    rom[Invert + 14] = square(T1, XMinus) | times(35);
+    rom[Invert + 15] = multiply(XMinus, T1, XMinus);                // 70
+    rom[Invert + 16] = square(T1, XMinus) | times(70);
+    rom[Invert + 17] = multiply(XMinus, T1, XMinus);                // 140
+    rom[Invert + 18] = square(T1, XMinus);
+    rom[Invert + 19] = multiply(XMinus, T1, XPlus);                 // 141
+    rom[Invert + 20] = square(T1, XMinus) | times(141);
+    rom[Invert + 21] = multiply(XMinus, T1, XMinus);                // 282
+    rom[Invert + 22] = square(XMinus, XMinus);
+    rom[Invert + 23] = control(OpReturn, 0);
+
+    return rom;
+  endfunction
+
+  localparam rom_t Rom = assemble();
+
+  // The bound also keeps Yosys from moving the program counter's register behind the ROM.
+  assign instruction_o = Rom[pc_i < Length ? pc_i : Idle];
 
 endmodule
