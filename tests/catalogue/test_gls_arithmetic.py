@@ -1,4 +1,4 @@
-"""The quadratic field and the GLV split, against the reference arithmetic."""
+"""The quadratic field, the GLV split, halving and addition, against the reference arithmetic."""
 
 import json
 import random
@@ -105,3 +105,40 @@ def test_the_halves_are_short_and_add_up(tmp_path, build, curve):
         assert max(abs(k1), abs(k2)) < 2**126
         assert (1, 0) not in halves
         assert numbers(result[34:]) == points
+
+
+def test_halving_undoes_doubling(tmp_path):
+    rng, count = random.Random(2), 5
+    chains = [[OALR.multiply_base(rng.randrange(1, OALR.n))] for _ in range(40)]
+    for chain, _ in product(chains, range(count)):
+        chain.insert(0, OALR.add(chain[0], chain[0]))
+    sources = [HERE / "gls_halving_probe.c", C / "curve/halving.c", *(C / "field/gls").glob("*.c")]
+    command = NATIVE.make(tmp_path, OALR, sources, f"-DCOUNT={count}")
+    results = answers(command, [OALR.encode_point(chain[0]) for chain in chains])
+    for chain, result in zip(chains, results, strict=True):
+        assert numbers(result) == [*(x for x, _ in chain), chain[-1][1]]
+
+
+def test_addition_is_right_on_equal_opposite_and_infinite_points(tmp_path):
+    rng = random.Random(3)
+
+    def projective(point):
+        if point is None:
+            return rng.choice((0, 1)), rng.choice((0, 1)), 0
+        z = rng.getrandbits(256) & FIELD.mask
+        return FIELD.mul(point[0], z), FIELD.mul(point[1], FIELD.square(z)), z
+
+    def affine(x, y, z):
+        scale = z and FIELD.invert(z)
+        return (FIELD.mul(x, scale), FIELD.mul(y, FIELD.square(scale))) if z else None
+
+    points = [OALR.multiply_base(k) for k in (0, 1, -1, 2, rng.randrange(OALR.n))]
+    pairs = list(product(points, repeat=2))
+    records = [b"".join(map(FIELD.encode, projective(p) + projective(q))) for p, q in pairs]
+    sources = [
+        HERE / "gls_addition_probe.c",
+        C / "curve/gls_point.c",
+        *(C / "field/gls").glob("*.c"),
+    ]
+    results = answers(NATIVE.make(tmp_path, OALR, sources), records)
+    assert [affine(*numbers(result)) for result in results] == [OALR.add(*pair) for pair in pairs]
