@@ -1,18 +1,27 @@
 """Builds the catalogue from its manifests, without the service, and runs what it built."""
 
+import os
 import platform
 import shutil
 import subprocess
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
-import tomli
 
-HERE = Path(__file__).parent
+from ladderboard.cpu_features import find_feature
+from ladderboard.curves import find_curve
+from ladderboard.operations import OPERATIONS
+from ladderboard.submission.folders import gather
+from ladderboard.submission.variants import read_variants
+
+HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parents[1]
 IMPLS = REPOSITORY / "impls"
 INCLUDE = REPOSITORY / "services/workers/ladderboard_workers/targets/native/include"
+
+EVERY_VARIANT = os.environ.get("LADDERBOARD_TEST_EVERY_VARIANT") == "1"
 
 WARNINGS = ("-Wall", "-Wextra", "-Werror")
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
@@ -26,28 +35,47 @@ class Toolchain:
     flags: tuple = ()
     native: str = "-march=native" if IS_X86 else "-mcpu=native"
     runner: tuple = ()
+    architecture: str = platform.machine()
 
     def require(self):
         for program in (self.compiler, *self.runner[:1]):
             if not shutil.which(program):
                 pytest.skip(f"{program} is not installed")
 
+    def cpu_flags(self, cpu):
+        if isinstance(cpu, str):
+            return [self.native] if cpu == "native" else []
+        names = cpu.get(self.architecture) if isinstance(cpu, dict) else cpu
+        features = [find_feature(self.architecture, name) for name in names or ()]
+        if names is None or None in features:
+            pytest.skip(f"the variant's `cpu` is not for {self.architecture}")
+        enabled = [feature.compiler_name for feature in features]
+        if self.architecture == "x86_64":
+            return [f"-m{name}" for name in enabled]
+        return ["+".join(["-march=armv8-a", *enabled])]
+
 
 GCC = Toolchain("gcc", "gcc")
 CLANG = Toolchain("clang", "clang")
 SANITIZED = [replace(t, name=f"{t.name}-sanitized", flags=SANITIZERS) for t in (GCC, CLANG)]
 ARM = Toolchain(
-    "arm", "aarch64-linux-gnu-gcc", ("-static",), "-march=armv8-a+crypto", ("qemu-aarch64",)
+    "arm",
+    "aarch64-linux-gnu-gcc",
+    ("-static",),
+    "-march=armv8-a+crypto",
+    ("qemu-aarch64",),
+    "aarch64",
 )
 
 LEAK_STATUS = 99
-# Valgrind reads neither DWARF 5 from clang nor AVX-512, which the native flag may turn on.
+# Valgrind reads neither DWARF 5 from clang nor AVX-512, which the native flag may turn on. It runs
+# one thread at a time, so one that spins must be made to take turns.
 MEMCHECK = [
     replace(
         toolchain,
         flags=("-gdwarf-4", "-DMEMCHECK"),
         native="-mpclmul" if IS_X86 else ARM.native,
-        runner=("valgrind", "--quiet", f"--error-exitcode={LEAK_STATUS}"),
+        runner=("valgrind", "--quiet", "--fair-sched=yes", f"--error-exitcode={LEAK_STATUS}"),
     )
     for toolchain in (GCC, CLANG)
 ]
@@ -56,73 +84,96 @@ MEMCHECK = [
 @dataclass(frozen=True)
 class Program:
     name: str
+    main: Path
     sources: tuple
-    flags: tuple = (f"-I{IMPLS / 'c'}",)
-    portable: bool = False
+    curve: str = "k283"
+    main_flags: tuple = ()
+    flags: tuple = ("-O2", f"-I{IMPLS / 'c'}")
+    cpu: object = "native"
     libraries: tuple = ()
 
 
-@dataclass(frozen=True)
-class Variant(Program):
-    operation: str = "scalarmult"
-    claims: tuple = ()
-    known_refuted: tuple = ()
-
-
 def name_of(parameter):
-    return parameter.name
+    if hasattr(parameter, "implementation"):
+        return f"{parameter.implementation}/{parameter.name}-{parameter.curve.id}"
+    return getattr(parameter, "name", None)
 
 
-def expand(folder, patterns):
-    return tuple(path.resolve() for pattern in patterns for path in sorted(folder.glob(pattern)))
-
-
-def probe(source, *patterns, portable=False):
+def probe(source, *patterns, curve="k283", portable=False):
     """A program from this folder, with the catalogue's files that match the patterns."""
-    name = Path(source).stem + ("-portable" if portable else "")
-    return Program(name, (HERE / source, *expand(IMPLS / "c", patterns)), portable=portable)
+    sources = tuple(path for pattern in patterns for path in sorted((IMPLS / "c").glob(pattern)))
+    cpu = "portable" if portable else "native"
+    return Program(Path(source).stem, HERE / source, sources, curve, cpu=cpu)
 
 
-def _variants(path):
-    manifest = tomli.loads(path.read_text(encoding="utf-8"))
-    for overrides in manifest.get("variants", [{"name": "default"}]):
-        keys = manifest | overrides
-        operation = keys.get("operation", "scalarmult")
-        yield Variant(
-            name=f"{manifest['name']}/{keys['name']}",
-            sources=(HERE / "operation.c", *expand(path.parent, keys["sources"])),
-            flags=(
-                *keys.get("flags", ()),
-                *(f"-I{path.parent / folder}" for folder in keys.get("include", ())),
-                *(f"-D{name}={value}" for name, value in keys.get("defines", {}).items()),
-                *([f"-DFIELD_OPERATION=lb_{operation}"] if operation.startswith("field") else []),
-            ),
-            portable=keys.get("cpu") == "portable",
-            libraries=tuple(keys.get("libraries", ())),
-            operation=operation,
-            claims=tuple(keys.get("claims", ())),
-            known_refuted=tuple(keys.get("known_refuted", ())),
-        )
+VARIANTS = read_variants(gather([IMPLS / "c", IMPLS / "baselines"])[0])
 
 
-VARIANTS = [
-    variant
-    for folder in ("c", "baselines")
-    for path in sorted((IMPLS / folder).glob("*/ladderboard.toml"))
-    for variant in _variants(path)
-]
+def find_variant(name, curve):
+    [variant] = [each for each in VARIANTS if name_of(each) == f"{name}-{curve}"]
+    return variant
 
 
-def compile_command(program, toolchain, curve="K283"):
+def program_of(variant):
+    """The variant as its manifest gives it, called by operation.c."""
+    root, settings = IMPLS / variant.root, variant.settings
+    operation = OPERATIONS[settings.operation]
+    arguments = ["out", *(f"in[{i}]" for i in range(len(operation.arguments)))]
+    arguments += ["count"] if operation.count_argument else []
+    return Program(
+        name=name_of(variant),
+        main=HERE / "operation.c",
+        main_flags=(
+            f"-DCALL=lb_{operation.name}({', '.join(arguments)})",
+            f"-DINPUTS={len(operation.arguments)}",
+            f"-DSECRETS={len(operation.secrets)}",
+        ),
+        sources=tuple(root / path for path in variant.sources),
+        curve=variant.curve.id,
+        flags=(
+            *settings.flags,
+            *(f"-D{name}={value}" for name, value in settings.defines.items()),
+            *(f"-I{root / folder}" for folder in variant.include),
+        ),
+        cpu=settings.cpu,
+        libraries=tuple(settings.libraries),
+    )
+
+
+def rotation(variants, toolchains):
+    """Pairs that have each variant's name, each implementation's curves and each toolchain.
+
+    With LADDERBOARD_TEST_EVERY_VARIANT=1, every variant with every toolchain.
+    """
+    if EVERY_VARIANT:
+        return [(variant, toolchain) for variant in variants for toolchain in toolchains]
+    implementations = defaultdict(lambda: defaultdict(list))
+    for variant in variants:
+        implementations[variant.implementation][variant.name].append(variant)
+    pairs = []
+    for names in implementations.values():
+        chosen = [on[turn % len(on)] for turn, on in enumerate(names.values())]
+        for variant in (variant for on in names.values() for variant in on):
+            if variant.curve not in {each.curve for each in chosen}:
+                chosen.append(variant)
+        # Where there are many curves, each keeps to one toolchain, and so shares its objects.
+        curves = list(dict.fromkeys(each.curve for each in chosen))
+        for turn, variant in enumerate(chosen, len(pairs)):
+            turn = curves.index(variant.curve) if len(curves) > 1 else turn
+            pairs.append((variant, toolchains[turn % len(toolchains)]))
+    return pairs
+
+
+def compile_command(program, toolchain):
+    curve = find_curve(program.curve)
     return [
         toolchain.compiler,
-        "-O2",
         *WARNINGS,
         *toolchain.flags,
-        *([] if program.portable else [toolchain.native]),
-        f"-DLB_CURVE_{curve}",
-        "-DLB_ELEMENT_BYTES=36",
-        "-DLB_SCALAR_BYTES=36",
+        *toolchain.cpu_flags(program.cpu),
+        f"-DLB_CURVE_{curve.id.upper().replace('-', '_')}",
+        f"-DLB_ELEMENT_BYTES={curve.field.size}",
+        f"-DLB_SCALAR_BYTES={curve.scalar_bytes}",
         f"-I{INCLUDE}",
         *program.flags,
     ]
@@ -139,17 +190,23 @@ class Workshop:
         toolchain.require()
         command = compile_command(program, toolchain)
         objects = [self._make(*command, "-c", source) for source in program.sources]
-        return self._make(*command, *objects, *(f"-l{name}" for name in program.libraries))
+        objects.append(self._make(*command, *program.main_flags, "-c", program.main))
+        libraries = [f"-l{name}" for name in program.libraries]
+        return self._make(*command, *objects, "-pthread", *libraries)
 
     def execute(self, program, toolchain, records):
         command = [*toolchain.runner, self.build(program, toolchain)]
-        return subprocess.run(command, input=b"".join(records), capture_output=True, timeout=120)
+        return subprocess.run(command, input=b"".join(records), capture_output=True, timeout=300)
 
-    def answers(self, program, toolchain, records):
-        """The output of a clean run, in one equal part for each record."""
+    def output(self, program, toolchain, records):
+        """The output of a clean run."""
         result = self.execute(program, toolchain, records)
         assert result.returncode == 0, result.stderr.decode()
-        return split(result.stdout, len(records))
+        return result.stdout
+
+    def answers(self, program, toolchain, records):
+        """The same, in one equal part for each record."""
+        return split(self.output(program, toolchain, records), len(records))
 
     def _make(self, *command):
         if command not in self._outputs:

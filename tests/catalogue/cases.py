@@ -1,17 +1,13 @@
-"""Inputs for the catalogue on K-283, with the answers of the reference arithmetic."""
+"""Scalars on K-283, and the ring Z[tau] in which they are recoded."""
 
-import json
 import random
-from functools import cache
 from itertools import product
 
-from ladderboard.curves import DATA, find_curve
+from ladderboard.curves import find_curve
 
 CURVE = find_curve("k283")
-FIELD = CURVE.field
 N, LAMBDA = CURVE.n, CURVE.eigenvalue
 DEGREE = 283
-VECTORS = json.loads((DATA / "vectors/k283.json").read_bytes())
 
 
 def times_tau(r0, r1):
@@ -56,39 +52,3 @@ def edge_scalars():
 def random_scalars(count):
     rng = random.Random(283)
     return [rng.randrange(1, N) for _ in range(count)]
-
-
-def _scalarmult_cases():
-    for vector in VECTORS["scalarmult"]:
-        yield bytes.fromhex(vector["k"] + vector["p"]), bytes.fromhex(vector["out"])
-    logarithm, *scalars = random_scalars(33)
-    point = CURVE.encode_point(CURVE.multiply_base(logarithm))
-    for k in edge_scalars() + scalars:
-        answer = CURVE.multiply_base(k * logarithm % N)
-        yield CURVE.encode_scalar(k) + point, CURVE.encode_point(answer)
-
-
-def _field_cases(step):
-    for vector, times in product(VECTORS["field"], (0, 1, 5)):
-        a, b = int(vector["a"], 16), int(vector["b"], 16)
-        x = a
-        for _ in range(times):
-            x = step(x, b)
-        yield FIELD.encode(a) + FIELD.encode(b) + bytes([times]), FIELD.encode(x)
-
-
-def invert_or_zero(a):
-    return FIELD.invert(a) if a else 0
-
-
-@cache
-def cases(operation):
-    """The answer to each record of operation.c."""
-    if operation == "scalarmult":
-        return dict(_scalarmult_cases())
-    steps = {
-        "field_mul": FIELD.mul,
-        "field_sqr": lambda x, b: FIELD.square(x) ^ b,
-        "field_inv": lambda x, b: invert_or_zero(x) ^ b,
-    }
-    return dict(_field_cases(steps[operation]))

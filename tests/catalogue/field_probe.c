@@ -25,7 +25,7 @@ int main(void) {
         put(r);
 
         gf_copy(r, in[0]);
-        gf_sqr_times(r, r, GF_DEGREE);
+        gf_sqr_times(r, r, 3);
         put(r);
 
         gf_copy(r, in[0]);

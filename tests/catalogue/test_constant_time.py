@@ -2,29 +2,33 @@
 
 import pytest
 
-from tests.catalogue.builds import LEAK_STATUS, MEMCHECK, VARIANTS, name_of
-from tests.catalogue.cases import cases
+from tests.catalogue.builds import (
+    LEAK_STATUS,
+    MEMCHECK,
+    VARIANTS,
+    find_variant,
+    name_of,
+    program_of,
+    rotation,
+)
+from tests.catalogue.calls import few_cases, records, wrong_cases
 
-CLAIMED = [variant for variant in VARIANTS if "constant-time" in variant.claims]
-CONTROLS = [variant for variant in CLAIMED if "constant-time" in variant.known_refuted]
-
-pytestmark = pytest.mark.parametrize("toolchain", MEMCHECK, ids=name_of)
-
-
-def last_records(variant):
-    return list(cases(variant.operation))[-2:]
+CLAIMED = [
+    variant
+    for variant in VARIANTS
+    if "constant-time" in set(variant.settings.claims) - set(variant.settings.known_refuted)
+]
 
 
-@pytest.mark.parametrize("variant", [v for v in CLAIMED if v not in CONTROLS], ids=name_of)
+@pytest.mark.parametrize(("variant", "toolchain"), rotation(CLAIMED, MEMCHECK), ids=name_of)
 def test_nothing_depends_on_the_secret(workshop, variant, toolchain):
-    records = last_records(variant)
-    expected = [cases(variant.operation)[record] for record in records]
-    assert workshop.answers(variant, toolchain, records) == expected
+    assert wrong_cases(workshop, variant, toolchain, few_cases(variant)) == []
 
 
+@pytest.mark.parametrize("toolchain", MEMCHECK, ids=name_of)
 def test_the_control_is_caught(workshop, toolchain):
-    [control] = CONTROLS
-    result = workshop.execute(control, toolchain, last_records(control))
+    control = find_variant("window-tnaf/default", "k283")
+    result = workshop.execute(program_of(control), toolchain, records(control, few_cases(control)))
     assert result.returncode == LEAK_STATUS
     assert b"Conditional jump or move depends on uninitialised value" in result.stderr
-    assert b"window_recode_var" in result.stderr
+    assert b"window_recode_w_var" in result.stderr

@@ -1,60 +1,115 @@
-"""Each back end against the reference, on every form that an element can take."""
+"""Each method and back end against the reference, on every form that an element can take."""
 
 import random
+import subprocess
 from functools import cache
 from itertools import product
 
 import pytest
 
-from tests.catalogue.builds import ARM, SANITIZED, name_of, probe, split
-from tests.catalogue.cases import DEGREE, FIELD, invert_or_zero
+from ladderboard.curves import find_curve
+from tests.catalogue.builds import (
+    ARM,
+    EVERY_VARIANT,
+    GCC,
+    IMPLS,
+    SANITIZED,
+    compile_command,
+    name_of,
+    probe,
+    split,
+)
 
-MODULUS = 1 << DEGREE | 1 << 12 | 1 << 7 | 1 << 5 | 1
-RAW_BITS, RAW_BYTES = 320, 48
-ONES = (1 << RAW_BITS) - 1
+CURVES = ("b163", "b233", "b283", "b409", "b571")
+FOLDERS = ("", "classic/**/")
+TODAY = ("mul_karatsuba", "sqr_words", "inv_itoh_tsujii")
+METHODS = {
+    "native": TODAY,
+    "portable": TODAY,
+    "comb-windows": ("mul_comb_windows", "reduce_words", "sqr_table", "inv_euclid"),
+    "shift-and-add": ("mul_shift_and_add", "reduce_bits", "sqr_table", "inv_almost"),
+    "right-to-left": ("mul_comb_right_to_left", "reduce_bits", "sqr_words", "inv_almost_modified"),
+    "left-to-right": ("mul_comb_left_to_right", "reduce_words", "sqr_table", "inv_itoh_tsujii"),
+    "karatsuba": ("mul_karatsuba_comb", "reduce_words", "sqr_words", "inv_euclid"),
+}
 
 
-def residue(a):
-    while a.bit_length() > DEGREE:
-        a ^= MODULUS << a.bit_length() - 1 - DEGREE
+def residue(field, a):
+    while a.bit_length() > field.degree:
+        a ^= field.modulus << a.bit_length() - 1 - field.degree
     return a
 
 
-def operands():
-    rng = random.Random(320)
+def operands(field):
+    rng = random.Random(field.degree)
+    spare = -field.degree % 64
+    bits, f = field.degree + spare, field.modulus
     # All ones fills the portable multiplier's columns, and multiples of f are zero in disguise.
-    edges = [0, 1, ONES, ONES >> 37, MODULUS, MODULUS ^ 1, MODULUS << 36, 1 << RAW_BITS - 1]
+    edges = [0, 1, (1 << bits) - 1, field.mask, f, f ^ 1, f << spare - 1, 1 << bits - 1]
     yield from product(edges, repeat=2)
-    yield from ((1 << bit, rng.getrandbits(RAW_BITS)) for bit in range(RAW_BITS))
-    yield from ((rng.getrandbits(RAW_BITS), rng.getrandbits(RAW_BITS)) for _ in range(200))
+    # Long runs of zeros make the inversions shift by whole words.
+    yield from ((1 << bit, rng.getrandbits(bits)) for bit in range(bits))
+    yield from ((1 << bit | 1, 1 << bit) for bit in range(1, bits, 7))
+    yield from ((field.invert(1 << bit), field.mask >> bit) for bit in range(0, field.degree, 7))
+    yield from ((rng.getrandbits(bits), rng.getrandbits(bits)) for _ in range(100))
 
 
-@cache
-def expected(raw_a, raw_b):
+def expected(field, raw_a, raw_b):
     """In the order of field_probe.c."""
-    a, b = residue(raw_a), residue(raw_b)
+    a, b = residue(field, raw_a), residue(field, raw_b)
+    inverse = a and field.invert(a)
     return {
         "encode": a,
         "is_zero": int(a == 0),
-        "mul": FIELD.mul(a, b),
-        "sqr": FIELD.square(a),
-        "m squarings": a,
-        "inv": invert_or_zero(a),
-        "first of batch": invert_or_zero(a) if b else 0,
-        "second of batch": invert_or_zero(b) if a else 0,
+        "mul": field.mul(a, b),
+        "sqr": field.square(a),
+        "3 squarings": field.square(field.square(field.square(a))),
+        "inv": inverse,
+        "first of batch": b and inverse,
+        "second of batch": a and b and field.invert(b),
     }
 
 
+@cache
+def answers_on(curve):
+    field = find_curve(curve).field
+    return {pair: expected(field, *pair) for pair in operands(field)}
+
+
+def builds():
+    """Each method on each field. The two compilers take the fields in turn."""
+    for turn, curve in enumerate(CURVES):
+        toolchains = SANITIZED if EVERY_VARIANT else [SANITIZED[turn % 2]]
+        yield from product([curve], METHODS, toolchains)
+        yield curve, "native", ARM
+
+
+@pytest.mark.parametrize(("curve", "methods", "toolchain"), list(builds()), ids=name_of)
+def test_field_matches_the_reference(workshop, curve, methods, toolchain):
+    sources = [f"field/{folder}{name}.c" for name in METHODS[methods] for folder in FOLDERS]
+    sources += ["field/encoding.c", "field/inv_batch.c"]
+    program = probe("field_probe.c", *sources, curve=curve, portable=methods == "portable")
+    size = 16 * -(-find_curve(curve).field.degree // 128)
+    cases = answers_on(curve)
+    records = [b"".join(x.to_bytes(size, "little") for x in pair) for pair in cases]
+    for pair, answer in zip(cases, workshop.answers(program, toolchain, records), strict=True):
+        found = [int.from_bytes(part, "big") for part in split(answer, len(cases[pair]))]
+        assert dict(zip(cases[pair], found, strict=True)) == cases[pair], pair
+
+
+def test_no_method_is_left_out():
+    folder = IMPLS / "c/field"
+    files = {path.stem for path in (*folder.glob("*.c"), *folder.glob("classic/**/*.c"))}
+    assert files == {"encoding", "inv_batch"}.union(*METHODS.values())
+
+
 @pytest.mark.parametrize(
-    ("toolchain", "portable"),
-    [*product(SANITIZED, (False, True)), (ARM, False)],
-    ids=lambda p: ("portable" if p else "native") if isinstance(p, bool) else name_of(p),
+    ("toolchain", "portable", "back_end"),
+    [(ARM, False, "pmull"), (ARM, True, "portable"), (GCC, True, "portable")],
+    ids=name_of,
 )
-def test_field_matches_the_reference(workshop, toolchain, portable):
-    pairs = list(operands())
-    records = [b"".join(x.to_bytes(RAW_BYTES, "little") for x in pair) for pair in pairs]
-    program = probe("field_probe.c", "field/*.c", portable=portable)
-    for pair, answer in zip(pairs, workshop.answers(program, toolchain, records), strict=True):
-        wanted = expected(*pair)
-        found = [int.from_bytes(part, "big") for part in split(answer, len(wanted))]
-        assert dict(zip(wanted, found, strict=True)) == wanted, pair
+def test_feature_macros_choose_the_back_end(toolchain, portable, back_end):
+    toolchain.require()
+    program = probe("field_probe.c", portable=portable)
+    command = [*compile_command(program, toolchain), "-MM", program.main]
+    assert f"clmul_{back_end}.h" in subprocess.check_output(command, text=True)

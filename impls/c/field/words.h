@@ -4,6 +4,10 @@
 
 #include "field.h"
 
+#if !defined(GF_TAIL_EXPONENTS)
+#error "This field arithmetic needs one of NIST's ten curves, and this curve is not one."
+#endif
+
 static const int GF_TAIL_TERMS[] = {GF_TAIL_EXPONENTS};
 #define GF_TAIL_COUNT ((int)(sizeof GF_TAIL_TERMS / sizeof *GF_TAIL_TERMS))
 

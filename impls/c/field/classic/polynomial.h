@@ -6,12 +6,6 @@
 #ifndef POLYNOMIAL_H
 #define POLYNOMIAL_H
 
-#include "../field.h"
-
-#if !defined(GF_TAIL_EXPONENTS)
-#error "The classic field methods need one of NIST's five fields, and this curve has another."
-#endif
-
 #include "../words.h"
 
 #define WORDS_FOR(bits) (((bits) + 63) / 64)
