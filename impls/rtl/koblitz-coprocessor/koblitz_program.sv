@@ -268,7 +268,7 @@ module koblitz_program
     rom[ToAffine + 7] = jump(Always, Idle);
 
     // AddPoint: Q = Q + (Xp, Yp) in López-Dahab coordinates.
-    if (Hardened) rom[AddPoint] = binary(OpAdd, T1, Z, Z);         // is Z zero?
+    if (Hardened) rom[AddPoint] = binary(OpAdd, T1, Z, Z);          // is Z zero?
     rom[Formulas + 0] = square(T1, Z);                              // [47]
     rom[Formulas + 1] = multiply(T1, T1, Yp);
     rom[Formulas + 2] = add(T1, T1, Y);
