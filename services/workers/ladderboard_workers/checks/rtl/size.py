@@ -12,7 +12,7 @@ from ladderboard_workers.targets.rtl.synthesis import Area
 def size(design: Design, budget: Budget) -> Finding:
     build, luts, message = design.build, None, None
     try:
-        core, modules = build.core_area(), list(_modules(design, build.module_areas()))
+        core, areas = build.areas()
     except Fault as fault:  # it simulates, so this is no verdict on its answers
         raise EvaluationError(f"it cannot be synthesised: {fault}") from fault
     if design.profile == "thorough":
@@ -20,6 +20,7 @@ def size(design: Design, budget: Budget) -> Finding:
             luts = build.core_luts()
         except Fault as fault:
             message = f"it cannot be mapped to LUTs: {fault}"
+    modules = list(_modules(design, areas))
     outside = sum(module.memory_bits for module in modules if not module.in_core)
     return Finding(
         AreaResult(

@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from importlib.metadata import version
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,6 @@ class RtlBuild:
         """Of the contract's ports that the design has."""
 
         self._variant, self._sandbox, self._folder = variant, sandbox, folder
-        self._yosys = Yosys(variant, sandbox, folder / "yosys")
         self.description = Build(
             compiler=f"yosys {yosys_version()}, verilator {find_verilator().version}",
             flags=[f"-G{name}={value}" for name, value in variant.settings.defines.items()],
@@ -50,7 +50,7 @@ class RtlBuild:
 
     def compile(self) -> None:
         def build() -> bytes:
-            netlist = elaborate(self._variant, self._yosys)
+            netlist = elaborate(self._variant, self._yosys("netlist"))
             program = verilator.verilate(netlist, self._sandbox, self._folder / "verilator")
             return json.dumps(netlist.widths).encode() + b"\n" + program
 
@@ -73,21 +73,29 @@ class RtlBuild:
             drive(simulator)
         return gzip.compress(read_product(waves / "last.vcd") or b"", compresslevel=3, mtime=0)
 
-    def core_area(self) -> Area:
-        return Area(*self._synthesised(synthesis.core_area, self._variant.settings.core))
-
-    def module_areas(self) -> dict[str, Area]:
-        areas = self._synthesised(synthesis.module_areas)
-        return {name: Area(*area) for name, area in areas.items()}
+    def areas(self) -> tuple[Area, dict[str, Area]]:
+        """Of the core, and of each instance. The two syntheses run side by side."""
+        # A daemon, so that a signal need not wait for it.
+        with ThreadPool(1) as pool:
+            by_module = pool.apply_async(self._synthesised, [synthesis.module_areas])
+            try:
+                core = self._synthesised(synthesis.core_area, self._variant.settings.core)
+            except Exception:
+                by_module.wait()
+                raise
+            return Area(*core), {name: Area(*area) for name, area in by_module.get().items()}
 
     def core_luts(self) -> int:
         return int(self._synthesised(synthesis.core_luts, self._variant.settings.core))
 
     def _synthesised(self, step: Callable[..., object], *arguments: object) -> Any:
         def build() -> bytes:
-            return json.dumps(step(self._yosys, *arguments)).encode()
+            return json.dumps(step(self._yosys(step.__name__), *arguments)).encode()
 
         return json.loads(cached((self._facts(), step.__name__), build))
+
+    def _yosys(self, purpose: str) -> Yosys:
+        return Yosys(self._variant, self._sandbox, self._folder / purpose)
 
     def _facts(self) -> tuple[object, ...]:
         variant = self._variant

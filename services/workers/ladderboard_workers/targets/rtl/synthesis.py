@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ladderboard_workers.errors import EvaluationError
-from ladderboard_workers.targets.rtl.yosys import LIBRARY, WITHOUT_SYSTEM_TASKS, Yosys
+from ladderboard_workers.targets.rtl.yosys import LIBRARY, MAPPING, WITHOUT_SYSTEM_TASKS, Yosys
 
 SYNTHESIS_SECONDS = 900
 LEAST_RAM_WORDS = 32
@@ -58,7 +58,8 @@ def _synthesise(yosys: Yosys, reading: Iterable[str]) -> dict[str, Area]:
     library = f"-liberty /supplied/{LIBRARY.name}"
     # The steps of `synth`, but that RAM stays whole.
     steps = ["synth -noabc -run :fine", "opt -fast -full", f"memory_map {_RAMS} %n", "opt -full"]
-    steps += ["techmap", "opt -fast", f"dfflibmap {library}", f"abc {library}", "opt_clean"]
+    steps += ["techmap", f"dfflibmap {library}"]
+    steps += [f"abc {library} -script /supplied/{MAPPING.name}", "opt_clean"]
     yosys.run([*reading, *steps, "memory_unpack", _COUNT], SYNTHESIS_SECONDS)
     modules = yosys.json("stat.json")["modules"]
     names = {name.removeprefix("\\"): module for name, module in modules.items()}

@@ -17,6 +17,7 @@ from ladderboard_workers.targets.rtl.tools import find_python, run_tool
 from ladderboard_workers.targets.rtl.yosys_code import HOST, compiled_yosys, install_runtime
 
 LIBRARY = Path(__file__).with_name("cells.lib")
+MAPPING = Path(__file__).with_name("mapping.abc")
 MEMORY_BYTES = 2048 * MIB
 WITHOUT_SYSTEM_TASKS = "delete t:$print t:$check"
 
@@ -65,7 +66,8 @@ class Yosys:
     @cached_property
     def _policy(self) -> Policy:
         folder = make_folder(self._folder)
-        supplied = {"design.f": _arguments(self._variant), LIBRARY.name: LIBRARY.read_bytes()}
+        supplied = {file.name: file.read_bytes() for file in (LIBRARY, MAPPING)}
+        supplied["design.f"] = _arguments(self._variant)
         read = (
             write_files(folder / "sources", _as_utf8(self._variant)),
             write_files(folder / "supplied", supplied),
