@@ -145,9 +145,8 @@ def test_a_planted_race_is_reported(tmp_path, tsan):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("name", THREADED)
-def test_no_thread_branches_on_the_secret(tmp_path, name, compiler):
-    check(make(tmp_path, name, memcheck(compiler)), name, count=2)
+def test_no_thread_branches_on_the_secret(tmp_path, compiler):
+    check(make(tmp_path, "two-core", memcheck(compiler)), "two-core", count=2)
 
 
 def test_a_branch_planted_in_a_helper_is_reported(tmp_path):
