@@ -24,7 +24,8 @@ INCLUDE = REPOSITORY / "services/workers/ladderboard_workers/targets/native/incl
 EVERY_VARIANT = os.environ.get("LADDERBOARD_TEST_EVERY_VARIANT") == "1"
 
 WARNINGS = ("-Wall", "-Wextra", "-Werror")
-SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+# Instrumenting fully optimised code takes several times as long.
+SANITIZERS = ("-Og", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 IS_X86 = platform.machine() == "x86_64"
 
 
@@ -140,28 +141,35 @@ def program_of(variant):
     )
 
 
+def algorithm_of(variant):
+    """What variants share if they differ only in their curve or their defines."""
+    return variant.settings.operation, str(variant.settings.cpu), *variant.sources
+
+
 def rotation(variants, toolchains):
-    """Pairs that have each variant's name, each implementation's curves and each toolchain.
+    """One variant of each algorithm, taking the curves and the toolchains in turn.
 
     With LADDERBOARD_TEST_EVERY_VARIANT=1, every variant with every toolchain.
     """
     if EVERY_VARIANT:
         return [(variant, toolchain) for variant in variants for toolchain in toolchains]
-    implementations = defaultdict(lambda: defaultdict(list))
+    algorithms = defaultdict(list)
     for variant in variants:
-        implementations[variant.implementation][variant.name].append(variant)
-    pairs = []
-    for names in implementations.values():
-        chosen = [on[turn % len(on)] for turn, on in enumerate(names.values())]
-        for variant in (variant for on in names.values() for variant in on):
-            if variant.curve not in {each.curve for each in chosen}:
-                chosen.append(variant)
-        # Where there are many curves, each keeps to one toolchain, and so shares its objects.
-        curves = list(dict.fromkeys(each.curve for each in chosen))
-        for turn, variant in enumerate(chosen, len(pairs)):
-            turn = curves.index(variant.curve) if len(curves) > 1 else turn
-            pairs.append((variant, toolchains[turn % len(toolchains)]))
+        algorithms[algorithm_of(variant)].append(variant)
+    # Each curve gets one turn. After that the small ones are preferred, as they cost least.
+    curves, pairs = [], []
+    for turn, choices in enumerate(algorithms.values()):
+        fresh = [each for each in choices if each.curve not in curves]
+        small = [each for each in choices if is_small(each.curve)] or choices
+        variant = fresh[0] if fresh else small[turn % len(small)]
+        curves += [variant.curve] * bool(fresh)
+        # A curve keeps to one toolchain, so that its variants share their objects.
+        pairs.append((variant, toolchains[curves.index(variant.curve) % len(toolchains)]))
     return pairs
+
+
+def is_small(curve):
+    return curve.n.bit_length() < 300
 
 
 def compile_command(program, toolchain):
@@ -169,13 +177,13 @@ def compile_command(program, toolchain):
     return [
         toolchain.compiler,
         *WARNINGS,
-        *toolchain.flags,
         *toolchain.cpu_flags(program.cpu),
         f"-DLB_CURVE_{curve.id.upper().replace('-', '_')}",
         f"-DLB_ELEMENT_BYTES={curve.field.size}",
         f"-DLB_SCALAR_BYTES={curve.scalar_bytes}",
         f"-I{INCLUDE}",
         *program.flags,
+        *toolchain.flags,
     ]
 
 

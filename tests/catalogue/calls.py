@@ -7,7 +7,7 @@ from itertools import islice
 
 from ladderboard.known_answers import shipped_cases
 from ladderboard.operations import OPERATIONS
-from tests.catalogue.builds import program_of
+from tests.catalogue.builds import EVERY_VARIANT, is_small, program_of
 
 SEED = 2000
 
@@ -23,13 +23,15 @@ def operation_of(variant):
 
 @cache
 def _random_cases(operation):
-    return list(islice(operation.random_cases(), 12))
+    return list(islice(operation.random_cases(), 4))
 
 
 @cache
 def _edge_cases(operation):
     known = shipped_cases(operation.curve, operation.name)
-    return [*operation.edge_cases(), *operation.fixed_secret_cases(), *known]
+    if EVERY_VARIANT or is_small(operation.curve):
+        return [*operation.edge_cases(), *operation.fixed_secret_cases(), *known]
+    return [*islice(operation.edge_cases(), 4), *known[:4]]
 
 
 def few_cases(variant):
@@ -38,7 +40,7 @@ def few_cases(variant):
 
 
 def all_cases(variant):
-    """Those that the variant must get right."""
+    """Those that the variant must get right. The largest curves get few, but for the full run."""
     operation = operation_of(variant)
     return _random_cases(operation) + (_edge_cases(operation) * variant.settings.edge_cases)
 

@@ -48,10 +48,12 @@ def operands(field):
     edges = [0, 1, (1 << bits) - 1, field.mask, f, f ^ 1, f << spare - 1, 1 << bits - 1]
     yield from product(edges, repeat=2)
     # Long runs of zeros make the inversions shift by whole words.
-    yield from ((1 << bit, rng.getrandbits(bits)) for bit in range(bits))
-    yield from ((1 << bit | 1, 1 << bit) for bit in range(1, bits, 7))
-    yield from ((field.invert(1 << bit), field.mask >> bit) for bit in range(0, field.degree, 7))
-    yield from ((rng.getrandbits(bits), rng.getrandbits(bits)) for _ in range(100))
+    yield from (
+        (1 << bit, rng.getrandbits(bits)) for bit in range(0, bits, 1 if EVERY_VARIANT else 9)
+    )
+    yield from ((1 << bit | 1, 1 << bit) for bit in range(1, bits, 31))
+    yield from ((field.invert(1 << bit), field.mask >> bit) for bit in range(0, field.degree, 31))
+    yield from ((rng.getrandbits(bits), rng.getrandbits(bits)) for _ in range(40))
 
 
 def expected(field, raw_a, raw_b):

@@ -9,6 +9,7 @@ from tests.catalogue.builds import (
     GCC,
     SANITIZED,
     VARIANTS,
+    algorithm_of,
     find_variant,
     name_of,
     rotation,
@@ -40,7 +41,7 @@ def test_a_wrong_answer_is_noticed(workshop):
     assert wrong_cases(workshop, variant, GCC, [first, planted, second]) == ["planted"]
 
 
-def test_the_rotation_leaves_out_no_name_curve_or_toolchain():
-    for key in (lambda v: (v.implementation, v.name), lambda v: (v.implementation, v.curve.id)):
+def test_the_rotation_leaves_out_no_algorithm_curve_or_toolchain():
+    for key in (algorithm_of, lambda variant: variant.curve):
         assert {key(variant) for variant, _ in ROTATION} == set(map(key, VARIANTS))
     assert {toolchain for _, toolchain in ROTATION} == set(SANITIZED)
