@@ -2,12 +2,13 @@
 
 import sys
 
-from bench import cycles, leaks, queue, service
+from bench import cycles, leaks, queue, service, threads
 from ladderboard_workers.host import this_host
 
 FIGURES = {
     "chain": cycles.known_chain,
     "repeat": cycles.repeatability,
+    "threads": threads.known_chains,
     "openssl": cycles.against_openssl,
     "leaks": leaks.planted_leaks,
     "clean": leaks.clean_code,

@@ -32,7 +32,7 @@ def known_chain() -> Iterator[Figure]:
 
 def repeatability() -> Iterator[Figure]:
     subjects = {
-        "the tau-NAF": catalogue("c/koblitz-regular"),
+        "the tau-NAF": catalogue("c/koblitz-regular", "w5"),
         "OpenSSL": catalogue("baselines/openssl"),
         "33 ladders": planted(before="for (int i = 0; i < 32; i++) sound_scalarmult(out, k, p)"),
     }
@@ -75,7 +75,7 @@ def against_openssl() -> Iterator[Figure]:
             ["gcc", "-O2", Path(__file__).with_name("core_hertz.c"), "-o", meter], check=True
         )
         for _ in range(5):
-            regular.append(quiet_cycles(catalogue("c/koblitz-regular")))
+            regular.append(quiet_cycles(catalogue("c/koblitz-regular", "w5")))
             ours.append(quiet_cycles(catalogue("baselines/openssl")))
             theirs += [float(_output(meter)) / _openssl_speed() for _ in range(8)]
     openssl = statistics.median(ours)

@@ -27,7 +27,7 @@ def planted_leaks() -> Iterator[Figure]:
 
 def clean_code() -> Iterator[Figure]:
     clean = {
-        "the tau-NAF": catalogue("c/koblitz-regular"),
+        "the tau-NAF": catalogue("c/koblitz-regular", "w5"),
         "the branch's clean twin": _padded("spend(200)"),
     }
     for name, tree in clean.items():

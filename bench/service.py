@@ -12,7 +12,7 @@ from tests.support.submissions import ROOT, catalogue
 
 
 def latency() -> Iterator[Figure]:
-    tree, retry = catalogue("c/koblitz-regular"), {"Idempotency-Key": "bench"}
+    tree, retry = catalogue("c/koblitz-regular", "w5"), {"Idempotency-Key": "bench"}
     request = {"profile": "quick", "variant": "w5"}
     with tempfile.TemporaryDirectory() as folder:
         with Served(Path(folder)) as service:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ladderboard.curves import find_curve
 from ladderboard.errors import BadInput
-from ladderboard.report import Testbed
+from ladderboard.report import Speedup, Testbed
 from ladderboard.text import printable, shorten
 
 # Controls, lone surrogates, and the marks that reorder the text around them.
@@ -58,6 +58,12 @@ def interval(bounds: tuple[float, float]) -> str:
 
 def ratio(value: float) -> str:
     return f"{value:,.{2 if value < 10 else 1}f}\N{MULTIPLICATION SIGN}"
+
+
+def speedup(found: Speedup) -> str:
+    low, high = found.ci95
+    noisy = ", noisy" if found.noisy else ""
+    return f"{ratio(found.ratio)} as fast as {found.over} ({low:.2f} \N{EN DASH} {high:.2f}{noisy})"
 
 
 def moment(when: datetime) -> str:
@@ -130,6 +136,7 @@ _ALL: tuple[Callable[..., str], ...] = (
     ratio,
     short_id,
     signed,
+    speedup,
     testbed_name,
     words,
 )

@@ -41,7 +41,10 @@ def marks(variant: VariantReport) -> list[Mark]:
         found.append(Mark("noisy", "warn", "Too few samples were taken on a quiet core."))
     if variant.coordinates == "x":
         found.append(Mark("x-only", "plain", "It computes only x of the result."))
-    if variant.threads > 1:
+    if variant.busy_threads:
+        meaning = "It keeps more threads busy than it declares, so it has no figure."
+        found.append(Mark(f"{variant.busy_threads} threads busy", "bad", meaning))
+    elif variant.threads > 1:
         label = counted(variant.threads, "thread")
         found.append(Mark(label, "plain", "Its figure is the latency of a call on several cores."))
     return found

@@ -38,7 +38,8 @@ def test_out_replaces_only_what_it_wrote(tmp_path):
 
 
 def test_list_builds_nothing_and_claims_nothing():
-    result = ladderboard("list", IMPLS, "--variant", "w5*", "--curve", "K-283", "--json", PATH="")
+    names = ("--variant", "koblitz-regular/w5", "--variant", "koblitz-reg*/w5-portable")
+    result = ladderboard("list", IMPLS, *names, "--curve", "K-283", "--json", PATH="")
     document = json.loads(result.stdout)
     assert [each["name"] for each in document["variants"]] == ["w5", "w5-portable"]
     assert "status" not in document and "checks" not in document["variants"][0]
@@ -97,7 +98,7 @@ def test_doctor_names_what_is_missing_and_how_to_install_it():
 def test_the_demo_prints_the_table_stops_and_keeps_earlier_results(tmp_path):
     result = ladderboard("demo", "--data", tmp_path, "--port", 0, "--budget", 0.2)
     assert result.returncode == 0, result.stderr
-    assert "[8/8]" in result.stderr
+    assert "[8/8]" in result.stderr and result.stdout.count(" correct ") == 8
     assert "koblitz-regular/w5" in result.stdout and "Dashboard: http://127.0.0.1:" in result.stdout
     with Served(tmp_path, workers=0) as service:
         assert len(service.visitor.get("/api/v1/results").json()["items"]) == 8

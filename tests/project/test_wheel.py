@@ -31,6 +31,7 @@ def test_the_wheel_holds_every_file_and_evaluates_outside_the_checkout(tmp_path)
     arguments = [
         "run",
         "site/ladderboard_cli/impls/c/montgomery-ladder",
+        *("--variant", "default", "--curve", "k283"),
         "--checks",
         "size",
         "--json",

@@ -9,8 +9,11 @@ from sqlalchemy import inspect, text
 from sqlalchemy.exc import DBAPIError
 
 from ladderboard import store
+from ladderboard.report import VerifyResult
 from ladderboard.store import claims, jobs, tables, upkeep, workers
+from ladderboard.verdicts import with_results
 from ladderboard_workers.host import cores
+from tests.dashboards.examples import bench
 from tests.support.machines import complete, machine
 from tests.support.service import eventually
 from tests.support.submissions import planted
@@ -157,6 +160,40 @@ def test_the_first_claim_pins_a_run_to_its_testbed_while_that_has_workers(idle):
     workers.retire(idle.engine, "a")
     upkeep.unpin_stranded(idle.engine, lease_seconds=0)
     assert other().position == 1
+
+
+def test_a_threaded_job_waits_for_a_worker_with_the_cores_only_while_one_is_live(idle):
+    idle.submit(many(3, threads=4), checks="bench")
+    for each in (machine(), machine("large", cores=4), machine("odd", cores=8, tools=["clang"])):
+        workers.announce(idle.engine, each, 60)
+    assert not claims.any_for(idle.engine, machine()) and claim(idle, cores=3) is None
+    assert claim(idle, "large", cores=4).position == 0
+    workers.retire(idle.engine, "large")
+    assert upkeep.skip_hopeless(idle.engine, wait_seconds=0) == []
+    assert claims.any_for(idle.engine, machine()) and claim(idle).position == 1
+
+
+def test_a_threaded_job_that_times_nothing_goes_to_any_worker(idle):
+    idle.submit(planted(threads=4), checks="verify")
+    workers.announce(idle.engine, machine("large", cores=4), 60)
+    assert claim(idle)
+
+
+def test_a_finished_run_keeps_its_speedups(idle):
+    variants = [{"name": "one"}, {"name": "two", "threads": 2}]
+    run_id = idle.submit(planted(name="pair", variants=variants), checks="bench")
+    for cycles in (60_000, 40_000):
+        job = claim(idle, cores=2)
+        results = {"verify": VerifyResult(verdict="correct", cases=1), "bench": bench(cycles)}
+        done = with_results(jobs.instructions(idle.engine, job)[0], results)
+        jobs.complete(idle.engine, job, done.model_copy(update={"testbed": machine().testbed}), {})
+    one, two = idle.run(run_id)["variants"]
+    assert "speedup" not in one and (two["speedup"]["over"], two["speedup"]["ratio"]) == (
+        "one",
+        1.5,
+    )
+    for page in ("/", f"/runs/{run_id}"):
+        assert "1.50\N{MULTIPLICATION SIGN} as fast as one" in idle.visitor.get(page).text
 
 
 def test_workers_that_share_no_file_lock_still_never_share_a_core(idle, monkeypatch):

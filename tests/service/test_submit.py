@@ -15,10 +15,13 @@ def test_submit_gives_the_stored_report_and_the_document_of_run(service, tmp_pat
     assert local["variants"] == report["variants"] and local.keys() < report.keys()
 
 
-def test_the_starter_set_is_correct(service):
-    result = ladderboard("submit", IMPLS, "--checks", "size", "--wait", **service.environment)
-    assert result.returncode == 0, result.stdout
-    assert result.stdout.count(" correct ") == 8
+def test_the_whole_catalogue_is_accepted(idle):
+    listed = json.loads(ladderboard("list", IMPLS, "--json").stdout)["variants"]
+    result = ladderboard("submit", IMPLS, "--json", **idle.environment)
+    assert result.returncode == 0, result.stderr
+    run = json.loads(result.stdout)
+    idle.admin.post(f"/api/v1/runs/{run['id']}/cancel")
+    assert [each["name"] for each in run["variants"]] == [each["name"] for each in listed]
 
 
 def test_exit_statuses(service, tmp_path):

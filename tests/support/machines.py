@@ -6,14 +6,14 @@ from ladderboard.store import jobs
 from ladderboard.verdicts import with_results
 
 
-def machine(name="a", testbed="bed", architecture="x86_64", tools=("gcc",), features=()):
+def machine(name="a", testbed="bed", architecture="x86_64", tools=("gcc",), features=(), cores=1):
     return Machine(
         id=name,
         version="0",
         testbed=Testbed(id=testbed, cpu=testbed, counter="calibrated"),
         architecture=architecture,
         features=features,
-        cores=1,
+        cores=cores,
         tools=tools,
         isolation=[],
     )

@@ -7,7 +7,10 @@
 #include <fcntl.h>
 #include <ladderboard.h>
 #include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,6 +45,63 @@ static inline int is_negative(const uint8_t *out, const uint8_t *p) {
 
 static inline void *idle(void *argument) {
     return argument;
+}
+
+static struct crew {
+    _Alignas(128) _Atomic uint64_t cycles;
+    sem_t go, done;
+} crew[15];
+static int crew_size, crew_sleeps;
+
+/* It yields in the end, so that it gets on where there are fewer cores than threads. */
+static inline uint64_t spin_while(_Atomic uint64_t *word, uint64_t value) {
+    for (long spins = 0; *word == value; spins++)
+        if (spins > 200000)
+            sched_yield();
+    return *word;
+}
+
+static inline void sleep_on(sem_t *semaphore) {
+    while (sem_wait(semaphore))
+        continue;
+}
+
+static inline void *help(void *argument) {
+    for (struct crew *self = argument;;) {
+        if (crew_sleeps)
+            sleep_on(&self->go);
+        spend(spin_while(&self->cycles, 0));
+        self->cycles = 0;
+        if (crew_sleeps)
+            sem_post(&self->done);
+    }
+    return NULL;
+}
+
+static inline int start_helpers(int count, int asleep) {
+    crew_sleeps = asleep;
+    for (pthread_t thread; crew_size < count; crew_size++) {
+        struct crew *member = &crew[crew_size];
+        if (sem_init(&member->go, 0, 0) || sem_init(&member->done, 0, 0) ||
+            pthread_create(&thread, NULL, help, member))
+            return 1;
+    }
+    return 0;
+}
+
+/* A chain on this thread, and at the same time one on each helper, unless that is of 0 cycles. */
+static inline void spend_together(uint64_t own, uint64_t theirs) {
+    for (int i = 0; theirs && i < crew_size; i++) {
+        crew[i].cycles = theirs;
+        if (crew_sleeps)
+            sem_post(&crew[i].go);
+    }
+    spend(own);
+    for (int i = 0; theirs && i < crew_size; i++) {
+        if (crew_sleeps)
+            sleep_on(&crew[i].done);
+        spin_while(&crew[i].cycles, theirs);
+    }
 }
 
 #ifdef INIT

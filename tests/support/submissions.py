@@ -1,7 +1,10 @@
 """Submissions for tests and benchmarks, as trees of files."""
 
 import json
+from functools import cache
 from pathlib import Path
+
+import tomli
 
 from ladderboard.plan import make_plan
 from ladderboard.submission.folders import gather
@@ -26,12 +29,21 @@ def manifest(**keys):
     return "".join(f"{key} = {toml(value)}\n" for key, value in keys.items()).encode()
 
 
-def planted(*, init=None, before=None, after=None, **keys):
-    """The catalogue's ladder with C planted around each call. Other keys go to the manifest."""
+@cache
+def _ladder():
+    """Its files, and one unit of all its sources, which builds in half the time of six."""
     tree, _ = gather([IMPLS / "c" / "montgomery-ladder"])
     [ladder] = select(read_variants(tree), ["montgomery-ladder/default"], ["k283"])
-    wanted = ("field/", "curve/", "montgomery-ladder/scalarmult.c")
-    files = {path: data for path, data in tree.items() if path.startswith(wanted)}
+    files = {
+        path: data
+        for path, data in tree.items()
+        if path in ladder.sources or (path.startswith(("field/", "curve/")) and path[-2:] != ".c")
+    }
+    return files | {"all.c": "".join(f'#include "{path}"\n' for path in ladder.sources).encode()}
+
+
+def planted(*, init=None, before=None, after=None, **keys):
+    """The catalogue's ladder with C planted around each call. Other keys go to the manifest."""
     code = {"INIT": init, "BEFORE": before, "AFTER": after}
     defaults = {
         "name": "planted",
@@ -40,17 +52,32 @@ def planted(*, init=None, before=None, after=None, **keys):
         "include": ["."],
         "defines": {"lb_scalarmult": "sound_scalarmult"} | {k: v for k, v in code.items() if v},
     }
-    # One unit builds in half the time of six.
-    units = "".join(f'#include "{path}"\n' for path in ladder.sources)
-    return files | {
-        "all.c": units.encode(),
+    return _ladder() | {
         "planted.c": Path(__file__).with_name("planted.c").read_bytes(),
         "ladderboard.toml": manifest(**defaults | keys),
     }
 
 
-def catalogue(folder):
-    return gather([IMPLS / folder])[0]
+def catalogue(folder, name="default"):
+    """An implementation with only this variant, on K-283."""
+    tree, _ = gather([IMPLS / folder])
+    [path] = (each for each in tree if each.endswith("ladderboard.toml"))
+    keys = tomli.loads(tree[path].decode())
+    variant = next(each for each in keys.get("variants", [{"name": name}]) if each["name"] == name)
+    return tree | {path: manifest(**keys | {"variants": [variant | {"curve": "k283"}]})}
+
+
+def threaded(*, helpers=1, own=100, theirs=100, asleep=False, before="", **keys):
+    """The ladder, after which it and each helper thread run a chain of this many cycles.
+
+    The helpers start in lb_init, and wait by spinning, or else `asleep`.
+    """
+    code = {
+        "init": f"return start_helpers({helpers}, {int(asleep)})",
+        "before": before,
+        "after": f"spend_together({own}, {theirs})",
+    }
+    return planted(**code | keys)
 
 
 def write(folder, tree):

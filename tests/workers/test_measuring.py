@@ -29,7 +29,7 @@ def test_the_figure_can_be_recomputed_from_the_raw_samples():
 
 
 def test_field_operations_are_measured_at_two_lengths():
-    report, samples = evaluated(catalogue("c/field-arithmetic"), "bench", budget=2)
+    report, samples = evaluated(catalogue("c/field-arithmetic", "mul"), "bench", budget=2)
     assert set(np.load(io.BytesIO(samples["bench"]))["count"]) == {128, 1152}
     assert report.checks.bench.cycles > 0
 

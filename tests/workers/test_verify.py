@@ -2,8 +2,9 @@ import pytest
 
 from ladderboard.curves import all_curves, find_curve
 from ladderboard_cli.commands.new import example_files
+from ladderboard_workers.checks import stopwatch
 from ladderboard_workers.targets.native import program
-from tests.support.submissions import catalogue, evaluated, manifest, planted
+from tests.support.submissions import catalogue, evaluated, planted
 
 K283 = find_curve("k283")
 
@@ -37,7 +38,6 @@ FAULTS = {
     "failed assertion": ("assert(calls < 3)", "crashed", "calls < 3"),
     "exit": ("exit(0)", "crashed", "exit status 0"),
     "runaway processes": ("for (;;) fork()", "crashed", "tried to start a process"),
-    "undeclared thread": ("pthread_t t; pthread_create(&t, 0, idle, 0)", "crashed", "`threads`"),
     "runaway memory": (
         "for (;;) *(volatile char *)malloc(1 << 24) = 1",
         "crashed",
@@ -116,7 +116,8 @@ def test_a_slow_variant_gets_fewer_cases_but_still_n_minus_1():
     assert verify(slow, budget=0.01).verdict == "wrong"
 
 
-def test_declared_threads_are_verified_but_not_timed():
+def test_with_too_few_cores_threads_are_verified_but_not_timed(monkeypatch):
+    monkeypatch.setattr(stopwatch, "physical_cores", lambda: {0: 0, 1: 1})
     tree = planted(
         before="pthread_t t; if (pthread_create(&t, 0, idle, 0) || pthread_join(t, 0)) return 1",
         threads=16,
@@ -127,6 +128,7 @@ def test_declared_threads_are_verified_but_not_timed():
         "skipped",
         "skipped",
     )
+    assert checks.bench.reason == "it needs 16 cores, and this machine has 2"
 
 
 @pytest.mark.parametrize(
@@ -217,16 +219,18 @@ def test_other_point_operations(operation, most, verdict):
     )
 
 
+SWAPPED_SCALARS = b"""
+#define lb_double_scalarmult sound
+%s
+#undef lb_double_scalarmult
+int lb_double_scalarmult(uint8_t *out, const uint8_t *k, const uint8_t *l, const uint8_t *q) {
+    return sound(out, l, k, q);
+}
+"""
+
+
 def test_double_multiplication():
-    tree = catalogue("baselines/openssl")
-    source = tree["scalarmult.c"].decode()
-    for old, new in {
-        "lb_scalarmult(uint8_t *out,": "lb_double_scalarmult(uint8_t *out, const uint8_t *g,",
-        "    int ok = ": "    BIGNUM *first = BN_bin2bn(g, LB_SCALAR_BYTES, NULL);\n    int ok = ",
-        "product, NULL, point, scalar": "product, first, point, scalar",
-    }.items():
-        source = source.replace(old, new)
-    keys = manifest(name="a", curve="k283", operation="double_scalarmult", libraries=["crypto"])
-    assert verify({"ladderboard.toml": keys, "a.c": source.encode()}).verdict == "correct"
-    swapped = source.replace("first, point, scalar", "scalar, point, first")
-    assert verify({"ladderboard.toml": keys, "a.c": swapped.encode()}).verdict == "wrong"
+    tree = catalogue("baselines/openssl", "double")
+    assert verify(tree, budget=1).verdict == "correct"
+    tree["scalarmult.c"] = SWAPPED_SCALARS % tree["scalarmult.c"]
+    assert verify(tree, budget=1).verdict == "wrong"

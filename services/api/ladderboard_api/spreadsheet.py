@@ -25,6 +25,13 @@ COLUMNS: dict[str, tuple[str | int, ...]] = {
     "max_t": ("checks", "timing", "max_t"),
     "detectable_cycles": ("checks", "timing", "detectable_cycles"),
     **{key: (key,) for key in ("owner", "branch", "revision", "profile", "run_id", "finished_at")},
+    "busy_threads": ("busy_threads",),
+    "hand_over_cycles": ("checks", "bench", "hand_over_cycles"),
+    "speedup": ("speedup", "ratio"),
+    "speedup_over": ("speedup", "over"),
+    "speedup_low": ("speedup", "ci95", 0),
+    "speedup_high": ("speedup", "ci95", 1),
+    "speedup_noisy": ("speedup", "noisy"),
 }
 
 

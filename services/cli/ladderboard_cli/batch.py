@@ -12,14 +12,12 @@ from typing import NamedTuple, cast
 
 from ladderboard.known_answers import KnownAnswer
 from ladderboard.plan import Plan
-from ladderboard.report import VariantReport
+from ladderboard.report import TIMED_CHECKS, VariantReport
 from ladderboard.submission.variants import Variant
 from ladderboard_workers import interruption
 from ladderboard_workers.errors import EvaluationError
 from ladderboard_workers.evaluate import Samples, evaluate
 from ladderboard_workers.host import Host
-
-_TIMED_CHECKS = {"bench", "timing"}
 
 OnProgress = Callable[[VariantReport], None]
 
@@ -47,7 +45,7 @@ class Batch:
 def evaluating(batch: Batch) -> Iterator[Callable[[OnProgress], Iterator[Finished]]]:
     """Gives a function that yields each variant as it ends. Enter it before any thread starts."""
     count = min(len(os.sched_getaffinity(0)), len(batch.variants))
-    if count == 1 or _TIMED_CHECKS.intersection(batch.plan.checks):
+    if count == 1 or TIMED_CHECKS.intersection(batch.plan.checks):
         yield lambda on_progress: (
             batch.evaluate(position, on_progress) for position in range(len(batch.variants))
         )

@@ -26,6 +26,7 @@ from ladderboard_dashboards.marks import marks, tone
 _COLOURS = {"good": "green", "bad": "red", "warn": "yellow"}
 _FIGURES = ("variant", "verify", "cycles", "95 %", "ratio", "code", "stack")
 _LEAKAGE = ("variant", "timing", "claims")
+_LISTED = 4
 
 Row = Mapping[str, Text | str]
 
@@ -44,6 +45,8 @@ def print_report(report: Report) -> None:
         if out.measure(tables[0], options=out.options.update_width(1000)).maximum > out.width:
             tables = [_table(_FIGURES, rows), _table(_LEAKAGE, rows)]
         out.print(*tables)
+        for line in filter(None, map(_speedup_line, variants)):
+            out.print(printable(line), soft_wrap=True)
     out.print()
     for note in _notes(report):
         out.print(printable(note), soft_wrap=True)
@@ -108,6 +111,14 @@ def _bench_cells(variant: VariantReport, fastest: float) -> tuple[str, str, str]
     )
 
 
+def _speedup_line(variant: VariantReport) -> str | None:
+    bench = variant.checks.bench
+    facts = [f"is {formats.speedup(variant.speedup)}"] if variant.speedup else []
+    if isinstance(bench, BenchResult) and bench.hand_over_cycles:
+        facts.append(f"hands over and back in {formats.figure(bench.hand_over_cycles)} cycles")
+    return f"{variant.title} {', and '.join(facts)}" if facts else None
+
+
 def _size_cells(variant: VariantReport) -> tuple[str, str]:
     size = variant.checks.size
     if not isinstance(size, SizeResult):
@@ -141,14 +152,21 @@ def _notes(report: Report) -> Iterator[str]:
             continue
         yield from (f"{title}: {reason}" for reason in failures(variant))
         if isinstance(verify, VerifyResult) and verify.failed_edge_cases:
-            yield f"{title} fails on: " + "; ".join(each.case for each in verify.failed_edge_cases)
+            yield f"{title} fails on: " + _first_few(
+                [each.case for each in verify.failed_edge_cases], "; "
+            )
         for name, result in variant.checks.requested().items():
             if isinstance(result, NoResult) and result.reason:
                 unanswered[f"{name} {result.status}: {result.reason}"].append(title)
             elif isinstance(result, TimingResult) and result.message:
                 unanswered[f"{name} {result.verdict}: {result.message}"].append(title)
     for note, titles in unanswered.items():
-        yield note if len(titles) == len(report.variants) else f"{note} ({', '.join(titles)})"
+        yield note if len(titles) == len(report.variants) else f"{note} ({_first_few(titles)})"
+
+
+def _first_few(items: list[str], separator: str = ", ") -> str:
+    more = len(items) - _LISTED
+    return separator.join(items[:_LISTED]) + (f"{separator}and {more:,} more" if more > 0 else "")
 
 
 def _cycles(variant: VariantReport) -> float:

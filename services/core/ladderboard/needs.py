@@ -6,13 +6,23 @@ from pydantic import Field
 
 from ladderboard.cpu_features import FEATURES, find_feature
 from ladderboard.report import Document, Testbed
-from ladderboard.submission.settings import Settings
+from ladderboard.submission.settings import MAX_THREADS, Settings
 
 RTL_TOOLS = "verilator"
 """Stands for all that a simulation needs."""
 
 Needs = dict[str, list[str]]
-"""For each architecture that a job can run on, the tools and processor features that it needs."""
+"""For each architecture that a job can run on, the tools and processor features that it needs.
+
+A tag for cores is waived while no live worker has them, since fewer will do to verify.
+"""
+
+
+def cores_tag(cores: int) -> str:
+    return f"{cores} cores"
+
+
+CORES_TAGS = [cores_tag(cores) for cores in range(2, MAX_THREADS + 1)]
 
 
 class Machine(Document):
@@ -31,16 +41,19 @@ class Machine(Document):
 
     @property
     def offers(self) -> list[str]:
-        return self.tools + self.features
+        return self.tools + self.features + CORES_TAGS[: self.cores - 1]
 
     def can_run(self, needs: Needs) -> bool:
-        return self.architecture in needs and set(needs[self.architecture]) <= set(self.offers)
+        """Perhaps on fewer cores than the job would like."""
+        offers = {*self.offers, *CORES_TAGS}
+        return self.architecture in needs and set(needs[self.architecture]) <= offers
 
 
-def needs_of(settings: Settings) -> Needs:
+def needs_of(settings: Settings, *, timed: bool = False) -> Needs:
     if settings.is_rtl:
         return {architecture: [RTL_TOOLS] for architecture in FEATURES}
     needs, cpu = {}, settings.cpu
+    cores = [cores_tag(settings.threads)] if timed and settings.threads > 1 else []
     for architecture in FEATURES:
         names = (
             [] if isinstance(cpu, str) else cpu.get(architecture) if isinstance(cpu, dict) else cpu
@@ -48,7 +61,7 @@ def needs_of(settings: Settings) -> Needs:
         features = [find_feature(architecture, name) for name in names or []]
         if names is not None and all(features):
             needs[architecture] = sorted(
-                {settings.compiler, *(each.kernel_name for each in features if each)}
+                {settings.compiler, *cores, *(each.kernel_name for each in features if each)}
             )
     return needs
 
@@ -59,5 +72,8 @@ def lacking(needs: Needs, machines: Iterable[Machine]) -> str | None:
         return None
     if not needs:
         return "a worker with processor features that no one architecture has"
-    kinds = (f"{architecture} with {', '.join(tags)}" for architecture, tags in needs.items())
+    kinds = (
+        f"{architecture} with {', '.join(tag for tag in tags if tag not in CORES_TAGS)}"
+        for architecture, tags in needs.items()
+    )
     return f"a worker on {' or '.join(kinds)}"

@@ -18,6 +18,7 @@ Profile = Literal["quick", "standard", "thorough"]
 RunStatus = Literal["queued", "running", "passed", "failed", "error", "cancelled"]
 
 CHECKS: tuple[CheckName, ...] = get_args(CheckName)
+TIMED_CHECKS: frozenset[CheckName] = frozenset({"bench", "timing"})
 UNFINISHED: tuple[RunStatus, ...] = ("queued", "running")
 
 
@@ -38,6 +39,7 @@ class NoResult(Document):
 
 class Result(Document):
     status: Literal["done"] = "done"
+    busy_threads: int | None = Field(None, description="Found by this check, if past `threads`")
 
 
 class FailedCase(Document):
@@ -66,6 +68,9 @@ class BenchResult(Result):
     samples: int
     quiet_samples: int
     processes: int
+    hand_over_cycles: float | None = Field(
+        None, description="With threads: to pass a word to the farthest of its cores, and back"
+    )
     min: int | None = Field(None, description="RTL: the least count of any right answer")
     max: int | None = None
     phases: dict[str, float] | None = Field(None, description="RTL: each phase's median")
@@ -193,6 +198,15 @@ class Progress(Document):
     checks: dict[CheckName, str]
 
 
+class Speedup(Document):
+    """A one-core variant's cycles over a threaded variant's, in one run and on one testbed."""
+
+    over: str = Field(description="The name of the one-core variant")
+    ratio: float
+    ci95: tuple[float, float]
+    noisy: bool
+
+
 class VariantReport(Document):
     implementation: str
     name: str
@@ -202,6 +216,8 @@ class VariantReport(Document):
     operation: str
     threads: int = 1
     speedup_over: str | None = Field(None, description="The manifest's key")
+    speedup: Speedup | None = None
+    busy_threads: int | None = Field(None, description="Only where it is more than `threads`")
     coordinates: Literal["xy", "x"] = "xy"
     published: list[Published] = []
     claims: dict[Claim, ClaimOutcome | None] = {}

@@ -35,9 +35,18 @@ def with_results(
     variant: VariantReport, results: Mapping[CheckName, Result | NoResult]
 ) -> VariantReport:
     """The variant with these checks replaced, and its claims decided anew."""
-    checks = Checks.model_validate({**variant.checks.requested(), **results})
+    merged = {**variant.checks.requested(), **results}
+    counts = [each.busy_threads for each in results.values() if isinstance(each, Result)]
+    busy = max(filter(None, [variant.busy_threads, *counts]), default=None)
+    if busy and isinstance(merged.get("bench"), Result):
+        merged["bench"] = NoResult(status="skipped", reason=too_many_threads(busy, variant.threads))
+    checks = Checks.model_validate(merged)
     claims = {claim: _decide(claim, checks) for claim in variant.claims}
-    return variant.model_copy(update={"checks": checks, "claims": claims})
+    return variant.model_copy(update={"checks": checks, "claims": claims, "busy_threads": busy})
+
+
+def too_many_threads(busy: int, declared: int) -> str:
+    return f"it keeps {busy} threads busy, and declares threads = {declared}"
 
 
 def close_unfinished(variant: VariantReport, result: NoResult) -> VariantReport:
@@ -51,7 +60,7 @@ def close_unfinished(variant: VariantReport, result: NoResult) -> VariantReport:
 def without_results(variant: VariantReport, instead: NoResult) -> VariantReport:
     """Drops what an unfinished attempt found, since its samples were never kept."""
     cleared = with_results(variant, dict.fromkeys(variant.checks.requested(), instead))
-    return cleared.model_copy(update={"testbed": None, "build": None})
+    return cleared.model_copy(update={"testbed": None, "build": None, "busy_threads": None})
 
 
 def failures(variant: VariantReport) -> list[str]:

@@ -12,7 +12,6 @@ from pydantic import BaseModel, Field, model_validator
 
 from ladderboard.errors import did_you_mean
 from ladderboard.known_answers import supplied_cases
-from ladderboard.needs import needs_of
 from ladderboard.plan import make_plan
 from ladderboard.report import Report
 from ladderboard.store.submissions import Submission, create_run
@@ -86,9 +85,8 @@ def submit(
     )
     run_id = create_run(engine, submission, request.app.state.settings.max_queued_jobs)
     logger.info("accepted %d variants", len(variants), extra={"run": run_id, "owner": caller.owner})
-    needs = [needs_of(variant.settings) for variant in variants]
     idle = (worker for worker in list_live(engine) if not worker.busy)
-    broker.wake([worker.id for worker in idle if any(map(worker.can_run, needs))])
+    broker.wake([worker.id for worker in idle if any(map(worker.can_run, submission.needs))])
     location = request.url_for("read_run", id=run_id).path
     return JSONResponse(report_of(engine, run_id, caller).to_json(), 202, {"Location": location})
 

@@ -16,6 +16,16 @@ _PACKAGE = Path(__file__).parents[1]
 CATALOGUE = _PACKAGE / "impls" if (_PACKAGE / "impls").is_dir() else _PACKAGE.parents[2] / "impls"
 """In the wheel, or else in the checkout."""
 
+STARTER_CURVE = "k283"
+STARTER_SET = {
+    "c/koblitz-regular": ("w5", "w5-portable"),
+    "c/montgomery-ladder": ("default",),
+    "c/window-tnaf": ("default",),
+    "c/field-arithmetic": ("mul", "sqr", "inv"),
+    "baselines/openssl": ("default",),
+}
+"""The variants of each folder, which is named as its implementation."""
+
 
 def demo(
     data: options.Data = Path(".data"), port: options.Port = 8000, budget: options.Budget = 8
@@ -36,7 +46,10 @@ def demo(
     status = ExitStatus.NOT_EVALUATED
     with until_signalled(), listener, running_service(data, listener, workers=1) as service:
         client = Client(service.url, service.token)
-        run = client.submit(pack(gather([CATALOGUE])[0]), {"profile": "quick", "budget": budget})
+        tree, _ = gather([CATALOGUE / folder for folder in STARTER_SET])
+        titles = [f"{Path(at).name}/{name}" for at, names in STARTER_SET.items() for name in names]
+        fields = {"variant": titles, "curve": STARTER_CURVE, "profile": "quick", "budget": budget}
+        run = client.submit(pack(tree), fields)
         say(f"Submitted the starter set: {service.url}/runs/{run.id}")
         try:
             with progress_lines(len(run.variants)) as lines:

@@ -12,6 +12,7 @@ from ladderboard.errors import BadInput
 from ladderboard.known_answers import MAX_FILE_BYTES, KnownAnswer, read_known_answers
 from ladderboard.plan import make_plan
 from ladderboard.report import Report
+from ladderboard.speedups import with_speedups
 from ladderboard.submission.variants import Variant
 from ladderboard.verdicts import run_status
 from ladderboard_cli import options
@@ -65,7 +66,7 @@ def run(
             finished[position] = result
             if kept:
                 kept.keep_samples(position, result, samples)
-    results = [finished[position] for position in range(len(variants))]
+    results = with_speedups([finished[position] for position in range(len(variants))])
     report = Report(
         status=run_status(results),
         seed=plan.seed,

@@ -8,9 +8,11 @@ from uuid import UUID
 from sqlalchemy import (
     Engine,
     Executable,
+    Grouping,
     Interval,
     Text,
     bindparam,
+    cast,
     exists,
     func,
     literal_column,
@@ -20,20 +22,32 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import JSONB
 
-from ladderboard.needs import Machine
+from ladderboard.needs import CORES_TAGS, Machine
 from ladderboard.store.jobs import JOB_COLUMNS, Job
 from ladderboard.store.progress import lock_run
-from ladderboard.store.tables import jobs, owners
+from ladderboard.store.tables import jobs, owners, workers
 
 _TRIES = 20
 _TESTBED = bindparam("on_testbed", type_=Text)
+_NEEDS = jobs.c.needs.op("->", return_type=JSONB)(bindparam("architecture", type_=Text))
+_OTHER = cast(workers.c.document, JSONB)
+_ANOTHER_HAS_THE_CORES = (
+    exists()
+    .where(
+        workers.c.live_until > func.now(),
+        jobs.c.testbed.is_(None) | (jobs.c.testbed == _OTHER["testbed"]["id"].astext),
+        jobs.c.needs.op("->", return_type=JSONB)(
+            Grouping(_OTHER["architecture"].astext)
+        ).contained_by(_OTHER["offers"]),
+    )
+    .correlate(jobs)
+)
 _FITS = (
     # As a literal, so that a prepared statement can use the index of queued jobs.
     (jobs.c.state == literal_column("'queued'"))
     & (func.coalesce(jobs.c.testbed, _TESTBED) == _TESTBED)
-    & jobs.c.needs.op("->", return_type=JSONB)(bindparam("architecture", type_=Text)).contained_by(
-        bindparam("offers", type_=JSONB)
-    )
+    & _NEEDS.contained_by(bindparam("offers_but_for_cores", type_=JSONB))
+    & (_NEEDS.contained_by(bindparam("offers", type_=JSONB)) | ~_ANOTHER_HAS_THE_CORES)
 )
 
 
@@ -60,7 +74,9 @@ def claim(engine: Engine, machine: Machine, lease_seconds: float) -> Job | None:
 
 def any_for(engine: Engine, machine: Machine) -> bool:
     with engine.connect() as connection:
-        return bool(connection.scalar(select(exists().where(_FITS)), _facts(machine)))
+        return bool(
+            connection.scalar(select(exists().select_from(jobs).where(_FITS)), _facts(machine))
+        )
 
 
 def _facts(machine: Machine) -> dict[str, object]:
@@ -68,6 +84,7 @@ def _facts(machine: Machine) -> dict[str, object]:
         "on_testbed": machine.testbed.id,
         "architecture": machine.architecture,
         "offers": machine.offers,
+        "offers_but_for_cores": machine.offers + CORES_TAGS,
     }
 
 

@@ -5,6 +5,7 @@ from uuid import UUID
 from sqlalchemy import Connection, Engine, exists, func, select, update
 
 from ladderboard.report import UNFINISHED, NoResult, RunStatus, VariantReport
+from ladderboard.speedups import with_speedups
 from ladderboard.store.events import add_run_event, add_variant_event
 from ladderboard.store.runs import variants_of
 from ladderboard.store.tables import jobs, results, runs
@@ -72,6 +73,10 @@ def cancel_run(engine: Engine, run_id: UUID) -> RunStatus:
 
 
 def _finish(connection: Connection, run_id: UUID, status: RunStatus) -> None:
+    for position, variant in enumerate(with_speedups(variants_of(connection, run_id))):
+        if variant.speedup:
+            own = update(results).where(results.c.run_id == run_id, results.c.position == position)
+            connection.execute(own.values(document=variant.to_json()))
     add_run_event(connection, run_id, status)
     connection.execute(
         update(runs).where(runs.c.id == run_id).values(status=status, finished_at=func.now())

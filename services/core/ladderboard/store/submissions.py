@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from uuid import UUID, uuid4
 
 from sqlalchemy import Connection, Engine, func, select
@@ -10,8 +11,9 @@ from sqlalchemy.dialects.postgresql import insert
 
 from ladderboard import __version__
 from ladderboard.errors import BadInput, NotYours, OverQuota
-from ladderboard.needs import needs_of
+from ladderboard.needs import Needs, needs_of
 from ladderboard.plan import Plan
+from ladderboard.report import TIMED_CHECKS
 from ladderboard.store.events import add_run_event
 from ladderboard.store.tables import archives, implementations, jobs, owners, results, runs
 from ladderboard.submission.variants import Variant
@@ -31,6 +33,12 @@ class Submission:
     branch: str = "main"
     revision: str | None = None
     purpose: str = "submission"
+
+    @cached_property
+    def needs(self) -> list[Needs]:
+        """Of each variant's job."""
+        timed = not TIMED_CHECKS.isdisjoint(self.plan.checks)
+        return [needs_of(variant.settings, timed=timed) for variant in self.variants]
 
 
 def create_run(engine: Engine, submission: Submission, max_queued_jobs: int) -> UUID:
@@ -112,6 +120,6 @@ def _add_jobs(connection: Connection, run_id: UUID, submission: Submission) -> N
         )
         document = variant.queued(submission.plan.checks).to_json()
         result_rows.append({**place, **dict(identity), "document": document})
-        job_rows.append({**place, "owner": submission.owner, "needs": needs_of(variant.settings)})
+        job_rows.append({**place, "owner": submission.owner, "needs": submission.needs[position]})
     connection.execute(insert(results), result_rows)
     connection.execute(insert(jobs), job_rows)

@@ -20,7 +20,8 @@ class LiveWorker(Machine):
 def announce(engine: Engine, machine: Machine, lease_seconds: float) -> None:
     """The worker counts as live for the length of a lease."""
     alive = {"seen_at": func.now(), "live_until": func.now() + timedelta(seconds=lease_seconds)}
-    row = insert(workers).values(id=machine.id, document=machine.to_json(), **alive)
+    document = machine.to_json() | {"offers": machine.offers}
+    row = insert(workers).values(id=machine.id, document=document, **alive)
     with engine.begin() as connection:
         connection.execute(row.on_conflict_do_update(index_elements=["id"], set_=alive))
 
@@ -57,6 +58,7 @@ def try_lock(engine: Engine, name: str) -> Callable[[], None] | None:
         connection.close()
 
     if connection.scalar(select(func.pg_try_advisory_lock(key))):
+        connection.detach()  # or a lock on each of many cores would drain the pool
         return release
     connection.close()
     return None

@@ -7,7 +7,7 @@ import numpy as np
 from ladderboard.operations import Case, Rows
 from ladderboard_workers.checks.subject import Subject
 from ladderboard_workers.errors import EvaluationError
-from ladderboard_workers.targets.native.program import Calls
+from ladderboard_workers.targets.native.program import Calls, PerfEvent
 from ladderboard_workers.targets.native.slices import Slices, total_ticks
 
 _JUDGING_SHARE = 0.05
@@ -20,8 +20,8 @@ _CALL_OVERHEAD_SECONDS = 3e-6
 
 
 class Audit:
-    def __init__(self, subject: Subject, rng: np.random.Generator) -> None:
-        self._subject, self._rng = subject, rng
+    def __init__(self, subject: Subject, rng: np.random.Generator, event: PerfEvent | None) -> None:
+        self._subject, self._rng, self._event = subject, rng, event
         self._start = time.monotonic()
         self._picked: list[tuple[tuple[bytes, ...], int, bytes]] = []
         self._judged, self._judging_seconds = 0, 0.0
@@ -46,7 +46,10 @@ class Audit:
         """Raises unless the timings can be trusted."""
         while self._picked and self._judged < _LEAST_JUDGED:
             self._judge_latest()
-        inside = self._ticks / self._subject.host.clock.ticks_per_second
+        census = self._subject.build.census
+        if self._event and census.threaded and not census.excess:
+            raise EvaluationError("it started a thread only when timed, which the counter misses")
+        inside = self._ticks / self._subject.host.clock.ticks_per_second(self._event)
         if inside < _LEAST_ACCOUNTED * self._seconds:
             raise EvaluationError(
                 f"the timer in the program accounts for {inside / self._seconds:.0%} "
@@ -55,7 +58,7 @@ class Audit:
 
     def _account(self, calls: Calls, slices: Slices) -> None:
         # A performance counter stands still while its process is off the core.
-        counting = np.clip(slices.on_core, 0, 1).mean() if self._subject.host.clock.event else 1
+        counting = np.clip(slices.on_core, 0, 1).mean() if self._event else 1
         overhead = _REQUEST_OVERHEAD_SECONDS + _CALL_OVERHEAD_SECONDS * len(calls.ticks)
         self._ticks += total_ticks(calls)
         self._seconds += max(calls.seconds * float(counting) - overhead, 0)

@@ -18,6 +18,7 @@ ENOUGH_QUIET_PROCESSES = 8
 
 _SLICES = 16
 _CALM_SLICES = 2
+_PLACEMENT_RATIO = 1.4
 _CLOSING_SECONDS = 0.15
 
 Columns = dict[str, NDArray[Any]]
@@ -41,7 +42,9 @@ def bench(subject: Subject, budget: Budget) -> Finding:
     result = BenchResult(
         cycles=round(cost.cycles, digits),
         ci95=(round(cost.low, digits), round(cost.high, digits)),
-        counter=subject.host.clock.testbed.counter,
+        counter="pmu" if watch.event else "calibrated",
+        hand_over_cycles=_hand_over(raw),
+        busy_threads=subject.build.census.excess,
         noisy=cost.noisy,
         samples=len(raw["quiet"]),
         quiet_samples=int(raw["quiet"].sum()),
@@ -62,7 +65,21 @@ def _measure(subject: Subject, watch: Stopwatch, count: int, budget: Budget) -> 
             each["quiet"] = _in_calm_spell(each, watch.floor)
         watch.restart(move=bool(processes[-1]["quiet"].mean() < 0.25))
         floor, last_seconds = watch.floor, before - budget.left()
-    return {name: np.concatenate([each[name] for each in processes]) for name in processes[0]}
+        if subject.build.census.excess:
+            break
+    columns = {name: np.concatenate([each[name] for each in processes]) for name in processes[0]}
+    if usual := _hand_over(columns):
+        # A host moves virtual CPUs nearer and farther, and a figure is of one placement.
+        trips = columns["hand_over"]
+        columns["quiet"] &= (trips > usual / _PLACEMENT_RATIO) & (trips < usual * _PLACEMENT_RATIO)
+    return columns
+
+
+def _hand_over(columns: Columns) -> float | None:
+    """The median of the quiet slices, or else of all in which every core was probed."""
+    trips = columns["hand_over"]
+    trips = np.sort(trips[columns["quiet"] if columns["quiet"].any() else trips > 0])
+    return float(round(trips[len(trips) // 2])) if trips.any() else None
 
 
 def _in_calm_spell(columns: Columns, floor: float) -> NDArray[np.bool_]:
@@ -104,6 +121,7 @@ def _sample_process(subject: Subject, watch: Stopwatch, count: int) -> Columns:
         "on_core": slices.on_core,
         "ticks": ticks,
         "sentinel": slices.sentinel,
+        "hand_over": slices.hand_over,
         "calls": sizes,
         "count": np.full(len(sizes), count),
     }

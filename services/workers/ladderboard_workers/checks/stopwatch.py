@@ -1,4 +1,4 @@
-"""Timed calls on a reserved core, in processes that come and go."""
+"""Timed calls on reserved cores, in processes that come and go."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from ladderboard.operations import Rows
+from ladderboard.verdicts import too_many_threads
 from ladderboard_workers.checks.audit import Audit
 from ladderboard_workers.checks.subject import Budget, Subject
 from ladderboard_workers.errors import Unavailable
@@ -33,7 +34,9 @@ class Stopwatch:
         self._program: Program | None = None
         self._call_cycles = float(_SLICE_CYCLES)
         self._bytes_per_call = 0
-        self.audit = Audit(subject, self.rng)
+        # A counter follows one thread, and stands still while that waits for another.
+        self.event = None if subject.build.census.threaded else subject.host.clock.event
+        self.audit = Audit(subject, self.rng, self.event)
 
     @property
     def floor(self) -> float:
@@ -41,21 +44,23 @@ class Stopwatch:
 
     def calls_per_request(self) -> int:
         """As many as take REQUEST_SECONDS."""
-        return max(
-            1, min(int(REQUEST_SECONDS / self.call_seconds), most_calls(self._bytes_per_call))
-        )
+        most = most_calls(self._bytes_per_call, len(self._reservation.cpus))
+        return max(1, min(int(REQUEST_SECONDS / self.call_seconds), most))
 
     def time(
         self, inputs: list[Rows], count: int, expected: Rows | None = None, least_slices: int = 1
     ) -> tuple[Calls, Slices]:
         cold = self._program is None
-        self._program = self._program or self._subject.build.start(self._reservation.cpu)
+        build = self._subject.build
+        self._program = self._program or build.start(
+            self._reservation.cpus, self.event, watched=build.census.threaded
+        )
         size = len(inputs[0])
         most = min(_MOST_SLICE_CALLS, size // least_slices)
         slice_calls = max(1, min(int(_SLICE_CYCLES / self._call_cycles), most))
         limit = CALL_SECONDS + 10 * max(self.call_seconds, self._subject.call_seconds) * (size - 1)
         calls = self._program.call(inputs, count, slice_calls=slice_calls, seconds=limit)
-        slices = read_slices(calls, ticks_are_cycles=bool(self._subject.host.clock.event))
+        slices = read_slices(calls, ticks_are_cycles=bool(self.event))
 
         if not cold:  # a process's first call may build tables
             self._learn_pace(calls, slices)
@@ -84,14 +89,12 @@ class Stopwatch:
 @contextmanager
 def stopwatch(subject: Subject, budget: Budget, purpose: int) -> Iterator[Stopwatch]:
     """`purpose` gives each check its own inputs."""
-    if (threads := subject.variant.settings.threads) > 1:
-        cores = len(physical_cores())
-        raise Unavailable(
-            f"it needs {threads} cores, and this machine has {cores}"
-            if cores < threads
-            else "this version times no variant that has more than one thread"
-        )
-    with reserve_core(subject.host.shared_lock) as reservation:
+    threads, cores = subject.variant.settings.threads, len(physical_cores())
+    if busy := subject.build.census.excess:
+        raise Unavailable(too_many_threads(busy, threads))
+    if cores < threads:
+        raise Unavailable(f"it needs {threads} cores, and this machine has {cores}")
+    with reserve_core(subject.host.shared_lock, threads) as reservation:
         budget.restart()
         watch = Stopwatch(subject, reservation, purpose)
         try:

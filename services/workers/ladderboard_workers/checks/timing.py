@@ -37,6 +37,7 @@ def timing(subject: Subject, budget: Budget) -> Finding:
     sets = [Timings.join(batches) for batches in examination.sets if batches]
     names = ["random", *secrets]
     result = _conclude(examination, sets, names, watch.rng, declassified=source.declassified)
+    result = result.model_copy(update={"busy_threads": subject.build.census.excess})
     return Finding(result, _raw_samples(sets, names))
 
 
@@ -45,6 +46,7 @@ class _Source:
         self.declassified = False
         self._operation, self._watch = subject.operation, watch
         self._secrets, self._budget = secrets, budget
+        self._census = subject.build.census
         self._batches = 0
         self._process_start, self._first_batch_seconds = time.monotonic(), 0.0
 
@@ -77,6 +79,8 @@ class _Source:
             self.restart(move=busy)
 
     def seconds_left(self) -> float:
+        if self._census.excess:
+            return 0
         return self._budget.left() - self._watch.call_seconds - _CLOSING_SECONDS
 
 

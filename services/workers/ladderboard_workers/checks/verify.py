@@ -1,16 +1,24 @@
 """Is every answer right?"""
 
 import statistics
+from collections.abc import Sequence
 from contextlib import closing
+
+import numpy as np
 
 from ladderboard.operations import Case
 from ladderboard.operations.base import as_row
 from ladderboard_workers.checks.subject import Budget, Finding, Subject
 from ladderboard_workers.checks.trial import try_cases
 from ladderboard_workers.errors import Fault
+from ladderboard_workers.host.cores import physical_cores
+from ladderboard_workers.targets.native.census import GLANCES
 from ladderboard_workers.targets.native.program import CALL_SECONDS, Program
 
 _TOLERATED_HANG = 50  # times the longest call so far, for a case that is allowed to hang
+_WATCH_SECONDS = 3
+_WATCHED_REQUESTS = 24
+_WATCHED_REQUEST_SECONDS = 0.004
 
 
 def verify(subject: Subject, budget: Budget) -> Finding:
@@ -18,7 +26,31 @@ def verify(subject: Subject, budget: Budget) -> Finding:
         result = try_cases(subject, budget.seconds, caller.attempt)
     if result.passed:
         subject.call_seconds = statistics.median(caller.seconds)
-    return Finding(result)
+        if subject.build.census.threaded:
+            _count_busy_threads(subject)
+    return Finding(result.model_copy(update={"busy_threads": subject.build.census.excess}))
+
+
+def _count_busy_threads(subject: Subject) -> None:
+    """Threads that wake to share the work show best on one core, where one must wait."""
+    census = subject.build.census
+    _watch(subject, (), glances=2 * GLANCES)
+    if census.declared == 1 and not census.excess:
+        _watch(subject, [max(physical_cores().values())], glances=0)
+
+
+def _watch(subject: Subject, cpus: Sequence[int], glances: int) -> None:
+    """A single call is too short to look at, so calls are made back to back."""
+    operation, census = subject.operation, subject.build.census
+    rng, count = np.random.default_rng([operation.seed, 5]), operation.bench_counts[-1]
+    budget, calls, requests = Budget(_WATCH_SECONDS), 1, 0
+    with closing(subject.build.start(cpus, watched=True)) as program:
+        while budget.left() > 0 and (census.glances < glances or requests < _WATCHED_REQUESTS):
+            inputs = operation.draw(rng, calls, count)
+            made = program.call(inputs, count, slice_calls=calls, seconds=2 * CALL_SECONDS)
+            requests += 1
+            if made.seconds < _WATCHED_REQUEST_SECONDS:
+                calls = min(2 * calls, operation.distinct_calls(count))
 
 
 class _Caller:

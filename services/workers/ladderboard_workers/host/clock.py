@@ -31,6 +31,7 @@ class Clock:
 
     def __init__(self, processor: Processor, sandbox: Sandbox, event: PerfEvent = CPU_CYCLES):
         self._processor, self._sandbox = processor, sandbox
+        self._rates: dict[PerfEvent | None, float] = {}
         self.event = event if self._counts_cycles(event) else None
 
     @cached_property
@@ -43,11 +44,13 @@ class Clock:
             counter="pmu" if self.event else "calibrated",
         )
 
-    @cached_property
-    def ticks_per_second(self) -> float:
-        with self._prober(None, self.event) as program:
-            requests = [_probe(program) for _ in range(3)]
-        return max(total_ticks(calls) / calls.seconds for calls in requests)
+    def ticks_per_second(self, event: PerfEvent | None) -> float:
+        """Of this counter, or else of the fixed-rate clock."""
+        if event not in self._rates:
+            with self._prober(None, event) as program:
+                requests = [_probe(program) for _ in range(3)]
+            self._rates[event] = max(total_ticks(calls) / calls.seconds for calls in requests)
+        return self._rates[event]
 
     def lowest_sentinel(self, cpu: int) -> float:
         """The lowest level that the sentinel has held here, after a look at this reserved core.

@@ -95,11 +95,14 @@ class Sandbox:
             yield from ("-l", "-w", "/dev/null")
             for path in (*SYSTEM_FILES, *policy.read):
                 yield from ("-r", path)
+        for cpu in () if policy.core is None else (policy.core, *policy.more_cores):
+            yield from ("-c", cpu)
+        if policy.patient:
+            yield "-p"
         options = {
             "-w": policy.write if self.files == "landlock" else None,
             "-s": policy.children.value if self.seccomp else None,
             "-u": self.uid,
-            "-c": policy.core,
             "-k": policy.counter and ":".join(map(str, policy.counter)),
             "-f": policy.file_bytes,
             "-n": self._task_limit(policy),

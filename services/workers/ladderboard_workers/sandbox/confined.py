@@ -45,15 +45,17 @@ class Confined:
             self._held = held.pop_all()
         self.pid = self._process.pid
 
-    def wait_readable(self, descriptor: int, seconds: float) -> bool:
+    def wait_readable(
+        self, descriptor: int, seconds: float, pause: float = interruption.POLL_SECONDS
+    ) -> bool:
         poller = select.poll()
         poller.register(descriptor, select.POLLIN)
         deadline = time.monotonic() + seconds
         while True:
             interruption.checkpoint()
-            if poller.poll(1000 * interruption.POLL_SECONDS):
+            if poller.poll(1000 * pause):
                 return True
-            if time.monotonic() > deadline:
+            if time.monotonic() >= deadline:
                 return False
 
     def ended_within(self, seconds: float) -> bool:
@@ -87,6 +89,14 @@ class Confined:
         if size <= _SHOWN_BYTES:
             return text
         return f"…{text}" if from_end else f"{text}…"
+
+    def innermost_pid(self) -> int:
+        """Of a command that starts no process: its own, past those of bubblewrap."""
+        child_of = {each.parent: int(each.folder.name) for each in processes(group=self.pid)}
+        pid = self.pid
+        while pid in child_of:
+            pid = child_of.pop(pid)
+        return pid
 
     def address_space(self) -> int:
         """Of its largest process."""

@@ -41,5 +41,9 @@ class Policy:
     tasks: int = 64
     cpu_seconds: int | None = None
     core: int | None = None
+    more_cores: tuple[int, ...] = ()
+    patient: bool = False
+    """A thread that is woken waits its turn, and does not push aside the one that woke it."""
+
     counter: tuple[int, int, int] | None = None
     """A descriptor, and the type and configuration of the perf event to open there."""

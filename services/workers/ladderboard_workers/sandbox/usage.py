@@ -16,6 +16,7 @@ class Process(NamedTuple):
     threads: int
     mapped_bytes: int
     resident_bytes: int
+    parent: int
 
 
 def processes(*, group: int | None = None, uid: int | None = None) -> Iterator[Process]:
@@ -30,7 +31,8 @@ def processes(*, group: int | None = None, uid: int | None = None) -> Iterator[P
             folder = Path("/proc", pid)
             fields = (folder / "stat").read_bytes().rpartition(b")")[2].split()
             resident = int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
-            yield Process(folder, owner, int(fields[2]), int(fields[17]), int(fields[20]), resident)
+            parent, own_group, threads, mapped = (int(fields[at]) for at in (1, 2, 17, 20))
+            yield Process(folder, owner, own_group, threads, mapped, resident, parent)
 
 
 def unlinked_bytes(process: Process) -> int:

@@ -5,7 +5,8 @@
  *   -r, -w PATH  may be read, may be written
  *   -s CHILDREN  confine system calls with seccomp; see enum children
  *   -u UID       run as this user
- *   -c CPU       run on this processor alone
+ *   -c CPU       run on this processor, and on no other but those of other -c
+ *   -p           schedule as a batch job, whose threads preempt nothing when they wake
  *   -k FD:TYPE:CONFIG  open this performance counter as FD
  *   -m, -f BYTES, -n TASKS, -t SECONDS  limit memory, a file's size, tasks and processor time */
 #define _GNU_SOURCE
@@ -45,8 +46,7 @@ static void limit(int resource, rlim_t value) {
 }
 
 static void pin(int cpu) {
-    cpu_set_t set;
-    CPU_ZERO(&set);
+    static cpu_set_t set;
     CPU_SET(cpu, &set);
     require(sched_setaffinity(0, sizeof set, &set) == 0, "sched_setaffinity");
 }
@@ -76,7 +76,7 @@ int main(int argc, char **argv) {
     int rules = -1, children = -1;
     uid_t uid = 0;
     rlim_t tasks = RLIM_INFINITY;
-    for (int option; (option = getopt(argc, argv, "+e:lr:w:s:u:c:k:m:f:n:t:")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "+e:lr:w:s:u:c:pk:m:f:n:t:")) != -1;) {
         unsigned long long number = optarg ? strtoull(optarg, NULL, 10) : 0;
         switch (option) {
         case 'e':
@@ -98,6 +98,10 @@ int main(int argc, char **argv) {
             break;
         case 'c':
             pin(number);
+            break;
+        case 'p':
+            /* Where this is refused, the policy is already one that preempts nothing. */
+            sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
             break;
         case 'k':
             open_counter(optarg);

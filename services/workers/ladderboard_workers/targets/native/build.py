@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -17,10 +17,11 @@ from ladderboard.submission.variants import Variant
 from ladderboard_workers.errors import EvaluationError, Fault
 from ladderboard_workers.host import Host
 from ladderboard_workers.sandbox import MIB, Children, Policy
+from ladderboard_workers.targets.native.census import Census
 from ladderboard_workers.targets.native.compiler import Compiler
 from ladderboard_workers.targets.native.flags import compile_flags
 from ladderboard_workers.targets.native.harness_code import LINK_FLAGS, harness_object
-from ladderboard_workers.targets.native.program import PROGRAM, Program
+from ladderboard_workers.targets.native.program import PROGRAM, PerfEvent, Program
 from ladderboard_workers.targets.native.workspace import workspace, write_files
 from ladderboard_workers.toolchain import compiler_version
 
@@ -34,6 +35,7 @@ class NativeBuild:
         self._variant, self._operation, self._host = variant, operation, host
         self._program_folder = folder / "program"
         self._processes = count()
+        self.census = Census(variant.settings.threads)
         flags = compile_flags(variant, host.processor)
         self._compiler = Compiler(variant, flags, host.sandbox, folder, harness_object(operation))
         self.description = Build(
@@ -51,19 +53,24 @@ class NativeBuild:
         sha256 = hashlib.sha256(binary).hexdigest()
         self.description = self.description.model_copy(update={"binary_sha256": sha256})
 
-    def start(self, core: int | None = None) -> Program:
-        """A fresh process. One that is to be timed is given a core."""
-        threads = self._variant.settings.threads
+    def start(
+        self, cpus: Sequence[int] = (), event: PerfEvent | None = None, *, watched: bool = False
+    ) -> Program:
+        """A fresh process. One to be timed has a core for each thread, and perhaps a counter.
+
+        The census counts the threads of a process that is `watched`.
+        """
         policy = Policy(
             cwd=self._program_folder,
             read=(self._program_folder,),
-            children=Children.THREADS if threads > 1 else Children.NONE,
-            memory_bytes=_MEMORY_BYTES + (threads - 1) * _THREAD_BYTES,
-            core=core,
+            children=Children.THREADS,
+            memory_bytes=_MEMORY_BYTES + (self._variant.settings.threads - 1) * _THREAD_BYTES,
+            core=cpus[0] if cpus else None,
+            more_cores=tuple(cpus[1:]),
+            patient=watched,
         )
         seed = self._operation.seed * 2048 + next(self._processes) & (1 << 64) - 1
-        event = None if core is None else self._host.clock.event
-        return Program(self._host.sandbox, policy, self._operation, seed, event)
+        return Program(self._host.sandbox, policy, self._operation, seed, event, self.census)
 
     def section_bytes(self) -> tuple[int, int]:
         """Bytes with contents, and bytes of zeros, that the operation and lb_init reach.

@@ -55,7 +55,7 @@ class Compiler:
         """Object files are shared among the builds that have this seed."""
         for index, source in enumerate(self._variant.sources):
             name = f"{index}-{Path(source).stem[:100]}.o"
-            recipe = recipe_of(self._variant, source, self._flags, seed)
+            recipe = recipe_of(self._variant, source, self._flags, (seed, self._sandbox))
             known = OBJECTS.find(recipe)
             if known and known.seconds < self._seconds_left:
                 # Not among the products, where the build could have left a link by that name.

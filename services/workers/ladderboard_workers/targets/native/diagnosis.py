@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ladderboard.operations import Operation
 from ladderboard.report import Correctness
 from ladderboard.text import shorten
-from ladderboard_workers.sandbox import MIB, Children, Policy
+from ladderboard_workers.sandbox import MIB, Policy
 from ladderboard_workers.targets.native.exchange import Header, Problem
 
 _SHOWN_DIGITS = 600
@@ -64,10 +64,7 @@ def _ending(status: int, policy: Policy) -> str:
     if -status == signal.SIGXFSZ:
         return f"printed more output than the limit of {policy.file_bytes // MIB} MiB"
     if -status == signal.SIGSYS:
-        advice = ", or a thread without `threads` in its manifest" * (
-            policy.children == Children.NONE
-        )
-        return f"tried to start a process{advice}, which the sandbox forbids"
+        return "tried to start a process, which the sandbox forbids"
     names = {each.value: each.name for each in signal.Signals}
     cause = _SIGNALS.get(-status) or signal.strsignal(-status)
     return f"crashed with {names.get(-status, f'signal {-status}')}: {cause}"

@@ -13,8 +13,11 @@ from ladderboard.operations import Rows
 
 EXCHANGE_BYTES = 16 << 20
 OUT = 3
-PROBE = np.dtype([(name, "u8") for name in ("chain", "sentinel", "empty", "wall_ns", "cpu_ns")])
+_PROBE_FIELDS = "chain sentinel empty wall_ns cpu_ns sleeps preemptions waited hand_over"
+PROBE = np.dtype([(name, "u8") for name in _PROBE_FIELDS.split()])
 EMPTY_CALLS = 8
+HAND_OVERS = 16
+MAX_HELPERS = 15
 
 _CLOSE_ON_EXEC = 1
 
@@ -37,7 +40,8 @@ class Header(ctypes.Structure):
         *_words("calls count slice_calls probe_steps measure_stack"),
         ("size", ctypes.c_uint64 * (OUT + 1)),
         ("offset", ctypes.c_uint64 * (OUT + 1)),
-        *_words("ticks_offset probes_offset"),
+        *_words("ticks_offset probes_offset helpers"),
+        ("helper", ctypes.c_uint64 * MAX_HELPERS),
         *_words("call problem buffer out_of_memory stack_bytes declassified started"),
         ("returned", ctypes.c_int64),
     )
@@ -84,9 +88,11 @@ class Exchange:
         return np.frombuffer(data, np.uint64)
 
     def probes(self) -> NDArray[np.void]:
+        """A row for each probe, and a column for each core."""
+        cores = 1 + self._request.helpers
         slices = -(-self._request.calls // self._request.slice_calls)
-        data = self._read(self._request.probes_offset, (slices + 1) * PROBE.itemsize)
-        return np.frombuffer(data, PROBE)
+        data = self._read(self._request.probes_offset, (slices + 1) * cores * PROBE.itemsize)
+        return np.frombuffer(data, PROBE).reshape(-1, cores)
 
     def close(self) -> None:
         self._memory.close()
@@ -96,6 +102,6 @@ class Exchange:
         return self._memory[offset : offset + size]
 
 
-def most_calls(bytes_per_call: int) -> int:
+def most_calls(bytes_per_call: int, cores: int = 1) -> int:
     """How many calls with this much input and output fit in one request."""
-    return (EXCHANGE_BYTES - 2 * mmap.PAGESIZE) // (bytes_per_call + 8 + PROBE.itemsize)
+    return (EXCHANGE_BYTES - 2 * mmap.PAGESIZE) // (bytes_per_call + 8 + cores * PROBE.itemsize)

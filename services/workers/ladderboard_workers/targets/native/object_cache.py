@@ -12,6 +12,7 @@ from ladderboard_workers.targets.native.flags import from_manifest
 from ladderboard_workers.targets.native.vocabulary import Vocabulary, words_of
 
 _ENTRY_BYTES = 8192  # for all of it but its content
+_READS_FROM_FOLDER = (b"incbin", b".include")  # only the assembler looks there
 _DEFINE = re.compile(r"-D(\w+)(=.*)?")
 # Flags that name no file, and that put neither the folder nor the command into the object.
 _PLAIN = re.compile(
@@ -34,9 +35,9 @@ class Recipe(NamedTuple):
     """Whether the source and the flags let us see what the code can tell."""
 
 
-def recipe_of(variant: Variant, source: str, flags: Sequence[str], seed: int) -> Recipe:
-    """The seed keeps runs apart, so that each reads the system's headers as they are then."""
-    key = (seed, variant.settings.compiler, variant.source_sha256, source)
+def recipe_of(variant: Variant, source: str, flags: Sequence[str], run: Hashable) -> Recipe:
+    """`run` keeps runs apart, so that each reads the system's headers as they are then."""
+    key = (run, variant.settings.compiler, variant.source_sha256, source)
     defines = [flag for flag in flags if _DEFINE.fullmatch(flag)]
     redefines = len(set(map(_name, defines))) < len(defines)
     if redefines or not source.endswith(".c") or not all(map(_PLAIN.fullmatch, flags)):
@@ -64,10 +65,11 @@ class Compiled(NamedTuple):
         if recipe == self.recipe or self.vocabulary is None:
             return recipe == self.recipe
         unseen = set(map(_name, recipe.defines ^ self.recipe.defines))
-        if recipe.folder != self.recipe.folder:  # only the assembler looks in there
-            unseen |= {b"incbin", b".include"}
         values = " ".join(flag.partition("=")[2] for flag in recipe.defines & self.recipe.defines)
-        return not self.vocabulary.joined(words_of(values.encode())).can_spell_any(unseen)
+        vocabulary = self.vocabulary.joined(words_of(values.encode()))
+        if recipe.folder != self.recipe.folder and vocabulary.has_any(_READS_FROM_FOLDER):
+            return False
+        return not vocabulary.can_spell_any(unseen)
 
 
 class ObjectCache:

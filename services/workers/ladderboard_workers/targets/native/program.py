@@ -13,11 +13,15 @@ from numpy.typing import NDArray
 from ladderboard.operations import Operation, Rows
 from ladderboard_workers.errors import Fault
 from ladderboard_workers.sandbox import MIB, Policy, Sandbox
+from ladderboard_workers.sandbox.threads import Threads
+from ladderboard_workers.targets.native.census import Census
 from ladderboard_workers.targets.native.diagnosis import diagnose, with_arguments
 from ladderboard_workers.targets.native.exchange import Exchange, Header
 
 CALL_SECONDS = 10.0
 PROGRAM = "program"
+
+_GLANCE_SECONDS, _TIMED_GLANCE_SECONDS = 0.001, 0.005
 
 # Long enough that a probe spans about a thousand steps of the clock, which is coarse on Arm.
 PROBE_STEPS = 8192 if platform.machine() == "x86_64" else 49152
@@ -41,6 +45,8 @@ class Calls:
 
     stack_bytes: int
     declassified: bool
+    helper_probes: Sequence[NDArray[np.void]] = ()
+    """Like `probes`, for each other core."""
 
     def arguments(self, call: int) -> tuple[bytes, ...]:
         return tuple(rows[call].tobytes() for rows in self.inputs)
@@ -56,9 +62,11 @@ class Program:
         operation: Operation | None,
         seed: int,
         event: PerfEvent | None = None,
+        census: Census | None = None,
     ) -> None:
         """Starts the PROGRAM in the policy's folder. With no operation it only takes probes."""
-        self._operation, self._policy = operation, policy
+        self._operation, self._policy, self._census = operation, policy, census
+        self._threads: Threads | None = None
         with ExitStack() as held:
             self._exchange = Exchange()
             held.callback(self._exchange.close)
@@ -76,6 +84,7 @@ class Program:
                 self._process = held.enter_context(sandbox.start(command, counted, shared))
             os.set_blocking(self._requests, False)
             self._await_reply("lb_init", CALL_SECONDS)
+            self._threads = Threads(self._process.innermost_pid()) if census else None
             self._held = held.pop_all()
 
     def call(
@@ -90,10 +99,14 @@ class Program:
         """Makes a call for each row of the inputs, with a probe between slices of calls."""
         operation, calls = self._operation, len(inputs[0])
         request = Header(calls, count, slice_calls, PROBE_STEPS, measure_stack)
+        if self._threads and self._policy.core is not None and self._policy.more_cores:
+            helpers = self._threads.pin((self._policy.core, *self._policy.more_cores))
+            request.helpers, request.helper[: len(helpers)] = len(self._policy.more_cores), helpers
         self._exchange.write_request(
             request, inputs, operation.output_size(count) if operation else 0
         )
         self._process.forget_output()
+        before = self._threads.account() if self._threads and self._policy.patient else None
         start = time.perf_counter()
         with suppress(BrokenPipeError, BlockingIOError):  # the wait tells what became of it
             os.write(self._requests, b"\0")
@@ -104,14 +117,21 @@ class Program:
             arguments = tuple(rows[call].tobytes() for rows in inputs)
             message = with_arguments(str(fault), operation, arguments, count)
             raise Fault(fault.verdict, message) from None
+        took = time.perf_counter() - start
+        if self._census and self._threads:
+            self._census.threaded = self._census.threaded or self._threads.were_several()
+            if before:
+                self._census.add_request(before, self._threads.account())
+        probes, *helper_probes = self._exchange.probes().T
         return Calls(
-            seconds=time.perf_counter() - start,
+            seconds=took,
             inputs=inputs,
             count=count,
             outputs=self._exchange.outputs(),
             ticks=self._exchange.ticks(),
             slice_calls=slice_calls,
-            probes=self._exchange.probes(),
+            probes=probes,
+            helper_probes=helper_probes,
             stack_bytes=min(reply.stack_bytes, self._policy.memory_bytes),
             declassified=bool(reply.declassified),
         )
@@ -119,8 +139,20 @@ class Program:
     def close(self) -> None:
         self._held.close()
 
+    def _replies_within(self, seconds: float) -> bool:
+        """Glances at the threads meanwhile, where a waker that is pushed aside cannot mislead."""
+        if not (self._census and self._threads and self._policy.patient):
+            return self._process.wait_readable(self._replies, seconds)
+        deadline = time.monotonic() + seconds
+        pause = _GLANCE_SECONDS if self._policy.core is None else _TIMED_GLANCE_SECONDS
+        while not self._process.wait_readable(self._replies, 0, pause):
+            if time.monotonic() > deadline:
+                return False
+            self._census.add_glance(self._threads.runnable())
+        return True
+
     def _await_reply(self, function: str, seconds: float) -> Header:
-        if not self._process.wait_readable(self._replies, seconds):
+        if not self._replies_within(seconds):
             message = f"{function} did not return within {seconds:.0f} s"
             if self._process.address_space() > 0.75 * self._policy.memory_bytes:
                 message += (

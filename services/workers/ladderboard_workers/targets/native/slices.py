@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ladderboard_workers.targets.native.exchange import EMPTY_CALLS
+from ladderboard_workers.targets.native.exchange import EMPTY_CALLS, HAND_OVERS
 from ladderboard_workers.targets.native.program import PROBE_STEPS, Calls
 
 Floats = NDArray[np.float64]
@@ -27,10 +27,13 @@ class Slices:
     """The calibrations on both sides agree."""
 
     sentinel: Floats
-    """Cycles for a step of the slower of the two sentinels."""
+    """Cycles for a step of the slowest sentinel on either side, on any of its cores."""
 
     on_core: Floats
-    """The share of the time in which the process was running."""
+    """The share of the time in which the process was running, on the core where that was least."""
+
+    hand_over: Floats
+    """Cycles to the farthest helper and back. It is 0 with none, or where one was not probed."""
 
     def level(self) -> float:
         """The lowest level that the sentinel held for a good part of the time, or else infinity.
@@ -60,28 +63,42 @@ def is_quiet(
 
 
 def read_slices(calls: Calls, *, ticks_are_cycles: bool) -> Slices:
-    probes = {
-        name: calls.probes[name].astype(np.float64) for name in calls.probes.dtype.names or ()
-    }
-    overhead = float(np.median(probes["empty"])) / EMPTY_CALLS
+    """The cycles are those of the calling thread's core."""
+    cores = np.stack([calls.probes, *calls.helper_probes])
+    probes = {name: cores[name].astype(np.float64) for name in cores.dtype.names or ()}
+    overhead = float(np.median(probes["empty"][0])) / EMPTY_CALLS
     calibration = CHAIN_CYCLES / np.maximum(probes["chain"] - overhead, 1)
-    before, after = calibration[:-1], calibration[1:]
+    before, after = calibration[:, :-1], calibration[:, 1:]
+    taken = np.asarray((probes["chain"][1:] > 0).all(axis=0))
+    probed = taken[:-1] & taken[1:]
     # A disturbance only ever slows the chain.
     steady = np.abs(before / after - 1) <= STEADY_CLOCK
     scale = np.where(steady, (before + after) / 2, np.maximum(before, after))
     if ticks_are_cycles:
         scale = np.ones_like(scale)
-    sentinel = (probes["sentinel"] - overhead) / SENTINEL_STEPS
+    sentinel = _either_side((probes["sentinel"] - overhead) / SENTINEL_STEPS) * scale
+    on_core = np.diff(probes["cpu_ns"]) / np.maximum(np.diff(probes["wall_ns"]), 1)
+    if calls.helper_probes:  # waiting asleep for another thread is part of the latency
+        on_core[(np.diff(probes["sleeps"]) > 0) & (np.diff(probes["preemptions"]) == 0)] = 1
+    trip = _either_side(probes["hand_over"][1:] - overhead).max(axis=0, initial=0) / HAND_OVERS
     return Slices(
         overhead_ticks=overhead,
-        cycles_per_tick=scale,
-        steady=steady,
-        sentinel=np.maximum(sentinel[:-1], sentinel[1:]) * scale,
-        on_core=np.diff(probes["cpu_ns"]) / np.maximum(np.diff(probes["wall_ns"]), 1),
+        cycles_per_tick=scale[0],
+        steady=steady.all(axis=0) & probed,
+        sentinel=np.where(probed, sentinel.max(axis=0), np.inf),
+        on_core=np.where(probed, on_core.min(axis=0), on_core[0]),
+        hand_over=np.where(probed, trip * scale[0], 0),
     )
+
+
+def _either_side(readings: Floats) -> Floats:
+    return np.maximum(readings[:, :-1], readings[:, 1:])
 
 
 def total_ticks(calls: Calls) -> float:
     """All that the program says it spent on a request."""
-    parts = (calls.ticks, calls.probes["chain"], calls.probes["sentinel"], calls.probes["empty"])
+    parts = (
+        calls.ticks,
+        *(calls.probes[name] for name in ("chain", "sentinel", "empty", "waited")),
+    )
     return sum(float(part.sum(dtype=np.float64)) for part in parts)

@@ -28,9 +28,12 @@ class Vocabulary(NamedTuple):
     def joined(self, more: Words) -> "Vocabulary":
         return self._replace(files=(*self.files, more))
 
+    def has_any(self, names: Collection[bytes]) -> bool:
+        return any(not words.isdisjoint(names) for words in self.files)
+
     def can_spell_any(self, names: Collection[bytes]) -> bool:
         """As one word, or as several that `##` could paste together."""
-        if any(not words.isdisjoint(names) for words in self.files):
+        if self.has_any(names):
             return True
         known = frozenset().union(*self.files) if names else frozenset()
         for name in names:

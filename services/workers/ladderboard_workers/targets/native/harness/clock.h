@@ -3,6 +3,7 @@
 #define CLOCK_H
 
 #include <stdint.h>
+#include <time.h>
 #include <unistd.h>
 
 #define UNROLL 32
@@ -26,6 +27,12 @@ static inline uint64_t now(void) {
     __asm__ volatile("isb; mrs %0, cntvct_el0; isb" : "=r"(ticks) : : "memory");
     return ticks;
 #endif
+}
+
+static inline uint64_t nanoseconds(clockid_t clock) {
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return time.tv_sec * 1000000000ull + time.tv_nsec;
 }
 
 /* Three cycles a step, whatever else the core is doing. Some x86 cores fold a chain of additions,

@@ -9,20 +9,28 @@
 
 #define EXCHANGE_BYTES (16 << 20)
 #define MAX_INPUTS 3
+#define MAX_HELPERS 15
 #define OUT MAX_INPUTS /* the output's index among the buffers */
 #define BUFFERS (MAX_INPUTS + 1)
 
 enum problem { NONE, RETURNED, WROTE_AFTER, WROTE_BEFORE, CHANGED_INPUT, TOUCHED_GUARD };
 
-/* Taken before each slice of calls, and after the last. All but the last two are in ticks. */
+/* Taken on each core before each slice of calls, and after the last. That of a helper thread is all
+ * zeros if it was not taken in time. */
 struct probe {
-    uint64_t chain, sentinel, empty, wall_ns, cpu_ns;
+    uint64_t chain, sentinel, empty; /* in ticks */
+    uint64_t wall_ns, cpu_ns;
+    /* The rest is only for a variant with threads. */
+    uint64_t sleeps, preemptions;
+    uint64_t waited;    /* ticks that the calling thread spent on the helpers' probes */
+    uint64_t hand_over; /* ticks for HAND_OVERS trips to this helper and back */
 };
 
 struct exchange {
     /* The request. Offsets are from the start of this structure. */
     uint64_t calls, count, slice_calls, probe_steps, measure_stack;
     uint64_t size[BUFFERS], offset[BUFFERS], ticks_offset, probes_offset;
+    uint64_t helpers, helper[MAX_HELPERS]; /* the thread on each other core, or 0 */
     /* The reply. */
     uint64_t call, problem, buffer, out_of_memory, stack_bytes, declassified, started;
     int64_t returned;

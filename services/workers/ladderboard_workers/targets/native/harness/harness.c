@@ -9,13 +9,13 @@
 #include "buffers.h"
 #include "clock.h"
 #include "exchange.h"
+#include "helpers.h"
 #include "stack.h"
 
 #include <alloca.h>
 #include <errno.h>
 #include <ladderboard.h>
 #include <signal.h>
-#include <time.h>
 
 #ifndef LB_CALL
 #define LB_CALL 0
@@ -88,30 +88,24 @@ static uint8_t *row(int buffer, uint64_t call) {
     return at(exchange->offset[buffer] + call * buffers[buffer].size);
 }
 
-static uint64_t nanoseconds(clockid_t clock) {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return time.tv_sec * 1000000000ull + time.tv_nsec;
-}
-
-static void take_probe(struct probe *probe) {
-    uint64_t steps = exchange->probe_steps, empty = 0;
-    probe->cpu_ns = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    probe->wall_ns = nanoseconds(CLOCK_MONOTONIC);
-    uint64_t start = now();
-    dependent_chain(steps);
-    uint64_t middle = now();
-    sentinel(2 * steps);
-    uint64_t end = now();
+/* Returns where the next probe goes. */
+static struct probe *take_probe(struct probe *probe) {
+    uint64_t empty = 0;
+    if (exchange->helpers) {
+        probe_all_cores(probe, exchange->helpers, exchange->probe_steps);
+    } else {
+        note_clocks(probe);
+        time_loops(probe, exchange->probe_steps);
+        probe->waited = 0;
+    }
     callee = call_nothing;
     time_callee();
     for (int i = 0; i < EMPTY_CALLS; i++) {
         time_callee();
         empty += elapsed;
     }
-    probe->chain = middle - start;
-    probe->sentinel = end - middle;
     probe->empty = empty;
+    return probe + 1 + exchange->helpers;
 }
 
 static enum problem inspect(int buffer, uint64_t call, uint8_t canary) {
@@ -178,10 +172,12 @@ static void serve_request(void) {
     uint64_t calls = exchange->calls, step = exchange->slice_calls;
     for (int i = 0; i < BUFFERS; i++)
         place(&buffers[i], exchange->size[i]);
-    take_probe(probe++);
+    if (exchange->helpers)
+        enlist_helpers(exchange);
+    probe = take_probe(probe);
     for (uint64_t first = 0; first < calls && !exchange->problem; first += step) {
         run_slice(first, first + step < calls ? first + step : calls);
-        take_probe(probe++);
+        probe = take_probe(probe);
     }
 }
 

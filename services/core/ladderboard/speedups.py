@@ -1,0 +1,40 @@
+"""How much faster a threaded variant is than its one-core form."""
+
+from collections.abc import Sequence
+
+from ladderboard.report import BenchResult, Speedup, VariantReport
+
+
+def with_speedups(variants: Sequence[VariantReport]) -> list[VariantReport]:
+    """The variants of one run, with a speed-up wherever both figures were measured."""
+    return [
+        each.model_copy(update={"speedup": _speedup(each, variants)}) if each.threads > 1 else each
+        for each in variants
+    ]
+
+
+def _speedup(variant: VariantReport, run: Sequence[VariantReport]) -> Speedup | None:
+    ours = variant.checks.bench
+    candidates = [
+        (each.name, each.checks.bench)
+        for each in run
+        if _is_baseline(each, variant) and isinstance(each.checks.bench, BenchResult)
+    ]
+    if not candidates or not isinstance(ours, BenchResult) or ours.ci95[0] <= 0:
+        return None
+    name, theirs = min(candidates, key=lambda candidate: candidate[1].cycles)
+    return Speedup(
+        over=name,
+        ratio=round(theirs.cycles / ours.cycles, 4),
+        ci95=(round(theirs.ci95[0] / ours.ci95[1], 4), round(theirs.ci95[1] / ours.ci95[0], 4)),
+        noisy=ours.noisy or theirs.noisy,
+    )
+
+
+def _is_baseline(other: VariantReport, variant: VariantReport) -> bool:
+    shared = ("implementation", "curve", "operation", "testbed")
+    if other.threads > 1 or any(getattr(other, key) != getattr(variant, key) for key in shared):
+        return False
+    if variant.speedup_over:
+        return other.name == variant.speedup_over
+    return other.coordinates == variant.coordinates
