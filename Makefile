@@ -3,22 +3,27 @@
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 DATA ?= .data
 PORT ?= 8000
+PROFILE ?= quick
 BIN := .venv/bin
 
-RUN_PACKAGES := python3-venv gcc clang libc6-dev libssl-dev bubblewrap util-linux postgresql \
-	redis-server curl jq
+RUN_PACKAGES := python3-venv gcc g++ clang libc6-dev libssl-dev verilator bubblewrap util-linux \
+	postgresql redis-server curl jq
 TEST_PACKAGES := git openssl valgrind libclang-rt-dev qemu-user
 ifeq ($(shell uname -m),x86_64)
 TEST_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 endif
 
-C_FILES = $(shell find services impls tests bench -name '*.[ch]')
+C_FILES = $(shell find services impls tests bench -name '*.[ch]' -o -name '*.cpp')
 NATIVE := services/workers/ladderboard_workers
 
-.PHONY: run test test-compose chaos lint bench format setup setup-dev packages lock
+.PHONY: run catalogue test test-compose chaos lint bench format setup setup-dev packages lock
 
 run: setup
 	$(BIN)/ladderboard demo --data $(DATA) --port $(PORT)
+
+catalogue: setup
+	[ -n "$$LADDERBOARD_TOKEN" ] || [ ! -f $(DATA)/environment ] || . $(abspath $(DATA))/environment; \
+	    $(BIN)/ladderboard submit impls --profile $(PROFILE)
 
 test: setup-dev
 	$(BIN)/pytest
@@ -64,6 +69,7 @@ packages:
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --require-hashes -r $<
 	$(BIN)/pip install --quiet --no-deps --editable .
+	$(BIN)/python -m ladderboard_workers.targets.rtl.yosys_code
 	touch $@
 
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.10 \

@@ -1,13 +1,13 @@
 """Numbers, times and names as people read them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta, timezone
 from functools import lru_cache
 
 from ladderboard.curves import find_curve
 from ladderboard.errors import BadInput
-from ladderboard.report import Speedup, Testbed
+from ladderboard.report import BenchResult, Speedup, Testbed, VariantReport, Witness
 from ladderboard.text import printable, shorten
 
 # Controls, lone surrogates, and the marks that reorder the text around them.
@@ -16,7 +16,11 @@ _INVISIBLE = re.compile(
 )
 
 _MINUS = "\N{MINUS SIGN}"
-_COUNTERS = {"pmu": "performance counters", "calibrated": "calibrated clock"}
+_COUNTERS = {
+    "pmu": "performance counters",
+    "calibrated": "calibrated clock",
+    "simulated": "exact clock cycles",
+}
 _OPERATIONS = {
     "scalarmult": ("Scalar multiplication", "call"),
     "scalarmult_base": ("Fixed-base multiplication", "call"),
@@ -54,6 +58,23 @@ def signed(value: float) -> str:
 
 def interval(bounds: tuple[float, float]) -> str:
     return f"{figure(bounds[0])} \N{EN DASH} {figure(bounds[1])}"
+
+
+def spread(bench: BenchResult) -> str:
+    """Simulated counts are exact, so their range says more than the median's interval."""
+    if bench.min is None or bench.max is None:
+        return interval(bench.ci95)
+    return "always" if bench.min == bench.max else interval((bench.min, bench.max))
+
+
+def gap(witnesses: Sequence[Witness]) -> str:
+    return counted(witnesses[-1].cycles - witnesses[0].cycles, "cycle") + " apart"
+
+
+def by_kind(variants: Iterable[VariantReport], for_c: str, for_rtl: str) -> str:
+    """The words for C or for RTL, or both where the variants are of both kinds."""
+    is_rtl = sorted({variant.kind == "rtl" for variant in variants}) or [False]
+    return " or ".join(dict.fromkeys(for_rtl if each else for_c for each in is_rtl))
 
 
 def ratio(value: float) -> str:
@@ -128,6 +149,7 @@ _ALL: tuple[Callable[..., str], ...] = (
     cycles_unit,
     duration,
     figure,
+    gap,
     gist,
     interval,
     moment,
@@ -137,6 +159,7 @@ _ALL: tuple[Callable[..., str], ...] = (
     short_id,
     signed,
     speedup,
+    spread,
     testbed_name,
     words,
 )

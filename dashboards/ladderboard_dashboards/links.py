@@ -27,6 +27,10 @@ def samples(run_id: str, index: int, check: str) -> str:
     return f"{report(run_id)}/variants/{index}/samples/{check}"
 
 
+def waveform(run_id: str, index: int) -> str:
+    return f"{report(run_id)}/variants/{index}/waveform"
+
+
 def _with_query(path: str, **values: str | None) -> str:
     query = urlencode({key: value for key, value in values.items() if value}, errors="replace")
     return f"{path}?{query}" if query else path

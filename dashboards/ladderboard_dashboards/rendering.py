@@ -25,6 +25,7 @@ def _environment() -> Environment:
     environment.filters.update(formats.FILTERS, failures=verdicts.failures)
     environment.tests["done"] = lambda check: check is not None and check.status == "done"
     environment.globals.update(
+        by_kind=formats.by_kind,
         charts=charts,
         links=links,
         marks=marks.marks,

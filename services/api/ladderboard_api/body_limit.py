@@ -2,7 +2,6 @@
 
 from fastapi import HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
-from sqlalchemy.exc import OperationalError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ladderboard.submission.archive import MAX_ARCHIVE_BYTES
@@ -29,7 +28,7 @@ class BodyLimit:
         async def limited() -> Message:
             nonlocal received
             if not received:
-                await _require_writer(request)
+                require_token(await run_in_threadpool(identify, request))
             if int(request.headers.get("content-length", 0)) <= limit:
                 message = await receive()
                 received += len(message.get("body", b""))
@@ -38,10 +37,3 @@ class BodyLimit:
             raise HTTPException(413, f"the upload is larger than the limit of {stated}")
 
         return await self._app(scope, limited, send)
-
-
-async def _require_writer(request: Request) -> None:
-    try:
-        require_token(await run_in_threadpool(identify, request))
-    except OperationalError as error:  # FastAPI would take it for a malformed body
-        raise HTTPException(503, "the database does not answer; try again shortly") from error

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 from sqlalchemy import Engine
 
 from ladderboard.broker import Broker
+from ladderboard.report import RunSummary
 from ladderboard.store import runs
 from ladderboard.store.tokens import Caller
 from ladderboard_api.callers import identify, require_token
@@ -41,11 +42,18 @@ def _writer(caller: Visitor) -> Caller:
     return require_token(caller)
 
 
-def _visible_run(id: str, engine: Database, caller: Visitor) -> UUID:
+def _visible_summary(id: str, engine: Database, caller: Visitor) -> RunSummary:
     with suppress(ValueError):
-        if runs.find_summary(engine, run_id := UUID(id), caller):
-            return run_id
+        if summary := runs.find_summary(engine, UUID(id), caller):
+            return summary
     raise HTTPException(404, "there is no such run")
+
+
+_Summary = Annotated[RunSummary, Depends(_visible_summary)]
+
+
+def _visible_run(run: _Summary) -> UUID:
+    return UUID(run.id)
 
 
 def _one_line(text: str) -> str:
@@ -58,11 +66,10 @@ Writer = Annotated[Caller, Depends(_writer)]
 VisibleRun = Annotated[UUID, Depends(_visible_run)]
 
 
-def _own_run(caller: Writer, run_id: VisibleRun, engine: Database) -> UUID:
-    run = runs.find_summary(engine, run_id, caller)
-    if caller.role != "admin" and (run is None or run.owner != caller.owner):
+def _own_run(caller: Writer, run: _Summary) -> UUID:
+    if caller.role != "admin" and run.owner != caller.owner:
         raise HTTPException(403, "only a run's owner or an admin may do this")
-    return run_id
+    return UUID(run.id)
 
 
 OwnRun = Annotated[UUID, Depends(_own_run)]

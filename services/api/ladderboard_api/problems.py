@@ -64,9 +64,11 @@ def _respond(request: Request, error: Exception) -> Response:
 
 
 def _explain(error: Exception) -> tuple[int, str]:
-    cause = error.__cause__ or error  # FastAPI wraps a failure to spool an upload
+    cause = error.__cause__ or error  # FastAPI wraps whatever goes wrong while it reads a body
     if store.is_disk_full(error) or getattr(cause, "errno", None) == errno.ENOSPC:
         return 507, "the service's disk is full, so nothing was stored"
+    if any(isinstance(each, OperationalError | TimeoutError) for each in (error, cause)):
+        return 503, "the database does not answer; try again shortly"
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
     if isinstance(error, RequestValidationError):
@@ -77,6 +79,4 @@ def _explain(error: Exception) -> tuple[int, str]:
         return 422, "\n".join(mistakes)
     if isinstance(error, BadInput):
         return _STATUSES.get(type(error), 422), str(error)
-    if isinstance(error, OperationalError | TimeoutError):
-        return 503, "the database does not answer; try again shortly"
     return 500, "the service met an error of its own, which is in its log"

@@ -32,6 +32,12 @@ COLUMNS: dict[str, tuple[str | int, ...]] = {
     "speedup_low": ("speedup", "ci95", 0),
     "speedup_high": ("speedup", "ci95", 1),
     "speedup_noisy": ("speedup", "noisy"),
+    **{f"{key}_cycles": ("checks", "bench", key) for key in ("min", "max")},
+    "paper_cycles": ("checks", "bench", "paper_cycles"),
+    **{
+        key: ("checks", "size", key)
+        for key in ("gate_equivalents", "flip_flops", "memory_bits", "luts")
+    },
 }
 
 

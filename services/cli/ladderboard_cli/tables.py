@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ladderboard.report import (
+    AreaResult,
     BenchResult,
     NoResult,
     Report,
@@ -25,6 +26,7 @@ from ladderboard_dashboards.marks import marks, tone
 
 _COLOURS = {"good": "green", "bad": "red", "warn": "yellow"}
 _FIGURES = ("variant", "verify", "cycles", "95 %", "ratio", "code", "stack")
+_RTL_HEADS = {"95 %": "range", "code": "gates", "stack": "flip-flops"}
 _LEAKAGE = ("variant", "timing", "claims")
 _LISTED = 4
 
@@ -36,16 +38,18 @@ def print_report(report: Report) -> None:
     groups: dict[tuple[object, ...], list[VariantReport]] = defaultdict(list)
     for variant in report.variants:
         testbed = variant.testbed.id if variant.testbed else ""
-        groups[formats.operation_order(variant.operation), variant.curve, testbed].append(variant)
+        order = formats.operation_order(variant.operation)
+        groups[order, variant.curve, testbed, variant.kind == "rtl"].append(variant)
     for key in sorted(groups):
         variants = sorted(groups[key], key=_cycles)
         out.print(f"\n{_heading(variants[0])}", style="bold", soft_wrap=True)
         rows = [_row(variant, fastest=_cycles(variants[0])) for variant in variants]
-        tables = [_table(_FIGURES + _LEAKAGE[1:], rows)]
+        heads = _RTL_HEADS if variants[0].kind == "rtl" else {}
+        tables = [_table(_FIGURES + _LEAKAGE[1:], rows, heads)]
         if out.measure(tables[0], options=out.options.update_width(1000)).maximum > out.width:
-            tables = [_table(_FIGURES, rows), _table(_LEAKAGE, rows)]
+            tables = [_table(_FIGURES, rows, heads), _table(_LEAKAGE, rows, heads)]
         out.print(*tables)
-        for line in filter(None, map(_speedup_line, variants)):
+        for line in filter(None, map(_details, variants)):
             out.print(printable(line), soft_wrap=True)
     out.print()
     for note in _notes(report):
@@ -60,16 +64,19 @@ def print_variants(variants: list[VariantReport]) -> None:
     rows = [
         dict(each) | {"variant": each.name, "claims": ", ".join(each.claims)} for each in variants
     ]
-    console().print(_table(columns, rows))
+    console().print(_table(columns, rows, {}))
 
 
-def _table(columns: Sequence[str], rows: Sequence[Row]) -> Table:
+def _table(columns: Sequence[str], rows: Sequence[Row], heads: Mapping[str, str]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name in columns:
         # A figure that is cut short would read as another figure.
         figure = name in _FIGURES[2:]
         table.add_column(
-            name, justify="right" if figure else "left", overflow="fold", no_wrap=figure
+            heads.get(name, name),
+            justify="right" if figure else "left",
+            overflow="fold",
+            no_wrap=figure,
         )
     for row in rows:
         table.add_row(*(row[name] for name in columns))
@@ -106,21 +113,29 @@ def _bench_cells(variant: VariantReport, fastest: float) -> tuple[str, str, str]
     spread = f"{low:+.0f}/{high:+.0f} %" if bench.noisy else f"±{max(high, -low):.1f} %"
     return (
         formats.figure(bench.cycles),
-        spread,
+        formats.spread(bench) if bench.counter == "simulated" else spread,
         formats.ratio(bench.cycles / fastest) if fastest else "",
     )
 
 
-def _speedup_line(variant: VariantReport) -> str | None:
-    bench = variant.checks.bench
+def _details(variant: VariantReport) -> str | None:
+    bench, size = variant.checks.bench, variant.checks.size
     facts = [f"is {formats.speedup(variant.speedup)}"] if variant.speedup else []
     if isinstance(bench, BenchResult) and bench.hand_over_cycles:
         facts.append(f"hands over and back in {formats.figure(bench.hand_over_cycles)} cycles")
+    if isinstance(bench, BenchResult) and bench.paper_cycles:
+        facts.append(f"takes {formats.figure(bench.paper_cycles)} cycles in the paper's phases")
+    if isinstance(size, AreaResult) and size.memory_bits:
+        facts.append(f"has {size.memory_bits:,} bits of RAM")
+    if isinstance(size, AreaResult) and size.luts:
+        facts.append(f"needs {size.luts:,} LUTs")
     return f"{variant.title} {', and '.join(facts)}" if facts else None
 
 
 def _size_cells(variant: VariantReport) -> tuple[str, str]:
     size = variant.checks.size
+    if isinstance(size, AreaResult):
+        return formats.figure(size.gate_equivalents), f"{size.flip_flops:,}"
     if not isinstance(size, SizeResult):
         return size.status if size else "", ""
     return f"{size.code_bytes:,}{'+' if size.excludes else ''}", f"{size.stack_bytes:,}"
@@ -130,6 +145,8 @@ def _timing_cell(variant: VariantReport) -> Text:
     timing = variant.checks.timing
     if not isinstance(timing, TimingResult):
         return Text(timing.status if timing else "")
+    if timing.witnesses:
+        return _word(timing.verdict) + f" ({formats.gap(timing.witnesses)})"
     if timing.verdict == "no-leak-found":
         return _word(timing.verdict) + f" (≥ {timing.detectable_cycles:,.0f})"
     return _word(timing.verdict) + (
@@ -149,15 +166,22 @@ def _notes(report: Report) -> Iterator[str]:
         title, verify = f"{variant.title} on {variant.curve}", variant.checks.verify
         if isinstance(verify, VerifyResult) and not verify.passed:
             yield f"{title}: {verify.verdict}\n{textwrap.indent(verify.message or '', '  ')}"
+            if verify.waveform:
+                yield "  A waveform of it is on its run's page, or in the folder of `run --out`."
             continue
         yield from (f"{title}: {reason}" for reason in failures(variant))
         if isinstance(verify, VerifyResult) and verify.failed_edge_cases:
             yield f"{title} fails on: " + _first_few(
                 [each.case for each in verify.failed_edge_cases], "; "
             )
+        if isinstance(timing := variant.checks.timing, TimingResult) and timing.witnesses:
+            counts = (f"{each.cycles:,} cycles on {each.case}" for each in timing.witnesses)
+            yield f"{title} takes {', but '.join(counts)}"
         for name, result in variant.checks.requested().items():
             if isinstance(result, NoResult) and result.reason:
                 unanswered[f"{name} {result.status}: {result.reason}"].append(title)
+            elif isinstance(result, AreaResult) and result.message:
+                unanswered[f"{name}: {result.message}"].append(title)
             elif isinstance(result, TimingResult) and result.message:
                 unanswered[f"{name} {result.verdict}: {result.message}"].append(title)
     for note, titles in unanswered.items():

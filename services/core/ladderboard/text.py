@@ -29,6 +29,13 @@ def decode(data: bytes, name: str) -> str:
     raise BadInput(f"{name}: this is not a text file; save it as UTF-8")
 
 
+def without_mark(source: bytes) -> bytes:
+    """Compilers refuse UTF-16, and some any byte-order mark."""
+    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return source.decode("utf-16", errors="replace").encode()
+    return source.removeprefix(codecs.BOM_UTF8)
+
+
 def printable(text: str) -> str:
     """`text` with control characters spelt out, so that it cannot steer a terminal."""
     return "".join(

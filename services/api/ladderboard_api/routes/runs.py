@@ -1,5 +1,6 @@
 """Runs: their reports, progress, raw samples and sources, and cancelling them."""
 
+import gzip
 import json
 from collections.abc import AsyncIterator, Callable
 from typing import Annotated, Any
@@ -11,7 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse, StreamingResponse
 from sqlalchemy import Engine
 
-from ladderboard.report import CheckName, Report, RunStatus, RunSummary
+from ladderboard.report import CheckName, Evidence, Report, RunStatus, RunSummary
 from ladderboard.store import events, progress, runs
 from ladderboard.store.pages import Page
 from ladderboard.store.tokens import Caller
@@ -37,6 +38,8 @@ _EVENT = {
     "required": ["id", "event", "data"],
     "properties": {"event": {"enum": ["run", "variant"]}, "data": {"type": "string"}},
 }
+
+Position = Annotated[int, Path(ge=0, lt=2**31)]
 
 
 class EventStream(StreamingResponse):
@@ -113,24 +116,37 @@ def cancel_run(caller: Writer, run_id: OwnRun, engine: Database) -> Response:
     responses=_file("application/octet-stream"),
 )
 def read_samples(
-    run_id: VisibleRun,
-    position: Annotated[int, Path(ge=0, lt=2**31)],
-    check: CheckName,
-    engine: Database,
+    run_id: VisibleRun, position: Position, check: CheckName, engine: Database
 ) -> Response:
     """The raw measurements behind a variant's `bench` or `timing`, as NumPy's .npz."""
-    content = runs.find_samples(engine, run_id, position, check)
-    if content is None:
-        raise HTTPException(
-            404, f"variant {position} of this run has no samples of {check}, or they have expired"
-        )
+    content = _evidence(engine, run_id, position, check, f"samples of {check}, or they have")
     return download(content, "application/octet-stream", f"{run_id}-{position}-{check}.npz")
+
+
+@router.get(
+    "/{id}/variants/{position}/waveform",
+    response_class=Response,
+    responses=_file("application/octet-stream"),
+)
+def read_waveform(run_id: VisibleRun, position: Position, engine: Database) -> Response:
+    """The first failing case of an RTL variant, as a .vcd file for GTKWave or Surfer."""
+    content = _evidence(engine, run_id, position, "waveform", "waveform, or it has")
+    return download(
+        gzip.decompress(content), "application/octet-stream", f"{run_id}-{position}.vcd"
+    )
 
 
 @router.get("/{id}/archive", response_class=Response, responses=_file("application/gzip"))
 def read_archive(run_id: VisibleRun, engine: Database) -> Response:
     """The files that were evaluated, as a .tar.gz."""
     return download(runs.archive_of(engine, run_id), "application/gzip", f"{run_id}.tar.gz")
+
+
+def _evidence(engine: Engine, run_id: UUID, position: int, kind: Evidence, lack: str) -> bytes:
+    content = runs.find_samples(engine, run_id, position, kind)
+    if content is None:
+        raise HTTPException(404, f"variant {position} of this run has no {lack} expired")
+    return content
 
 
 async def _stream(

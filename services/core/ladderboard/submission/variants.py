@@ -63,6 +63,16 @@ class Variant:
     def identity(self) -> tuple[str, str, str, str]:
         return self.implementation, self.name, self.curve.id, self.settings.operation
 
+    @property
+    def macros(self) -> dict[str, object]:
+        """What every build defines: the curve's, then the author's."""
+        return {
+            f"LB_CURVE_{self.curve.id.upper().replace('-', '_')}": 1,
+            "LB_ELEMENT_BYTES": self.curve.field.size,
+            "LB_SCALAR_BYTES": self.curve.scalar_bytes,
+            **self.settings.defines,
+        }
+
     def files(self) -> Tree:
         """What its build may read. Without manifests, it does not depend on who else is in it."""
         return self.shared.files

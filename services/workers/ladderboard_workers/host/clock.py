@@ -1,7 +1,6 @@
 """How this machine counts cycles, and what a quiet core looks like on it."""
 
 import re
-import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
@@ -16,7 +15,7 @@ from ladderboard_workers.targets.native.harness_code import probe_program
 from ladderboard_workers.targets.native.program import PROGRAM, Calls, PerfEvent, Program
 from ladderboard_workers.targets.native.slices import read_slices, total_ticks
 from ladderboard_workers.targets.native.workspace import workspace, write_files
-from ladderboard_workers.toolchain import cache_folder
+from ladderboard_workers.toolchain import cache_folder, replacing
 
 CPU_CYCLES: PerfEvent = (0, 0)
 
@@ -63,9 +62,8 @@ class Clock:
             level = float(file.read_text())
         seen = min(self._survey(cpu, 2 if np.isfinite(level) else _FIRST_SURVEY_ROUNDS))
         if seen < level:
-            partial = file.with_name(f"{file.name}.{secrets.token_hex(8)}")
-            partial.write_text(str(seen))
-            partial.replace(file)
+            with replacing(file) as partial:
+                partial.write_text(str(seen))
         return min(seen, level)
 
     def floor(self, lowest_sentinel: float) -> float:

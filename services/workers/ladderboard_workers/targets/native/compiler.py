@@ -1,6 +1,5 @@
 """Compiles and links a variant, inside the sandbox."""
 
-import codecs
 import errno
 import os
 import shutil
@@ -9,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ladderboard.submission.variants import Variant
+from ladderboard.text import without_mark
 from ladderboard_workers.errors import Fault
 from ladderboard_workers.sandbox import MIB, Children, Policy, Sandbox
 from ladderboard_workers.targets.native.flags import from_manifest
@@ -116,9 +116,4 @@ class Compiler:
 
 
 def _without_mark(path: str, data: bytes) -> bytes:
-    """Compilers refuse UTF-16, and the assembler any byte-order mark."""
-    if not path.endswith((".c", ".h", ".S", ".s", ".inc")):
-        return data
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace").encode()
-    return data.removeprefix(codecs.BOM_UTF8)
+    return without_mark(data) if path.endswith((".c", ".h", ".S", ".s", ".inc")) else data

@@ -11,19 +11,13 @@ from ladderboard_workers.host.processor import Processor
 
 def compile_flags(variant: Variant, processor: Processor) -> list[str]:
     """Paths in them are relative to the manifest. The author's flags come late, and so win."""
-    settings, curve = variant.settings, variant.curve
-    defines = {
-        f"LB_CURVE_{curve.id.upper().replace('-', '_')}": 1,
-        "LB_ELEMENT_BYTES": curve.field.size,
-        "LB_SCALAR_BYTES": curve.scalar_bytes,
-        **settings.defines,
-    }
+    settings = variant.settings
     return [
         *_cpu_flags(settings.cpu, processor),
         # A section for each function lets `size` leave out what the operation never reaches.
         *("-ffunction-sections", "-fdata-sections"),
         *settings.flags,
-        *(f"-D{name}={value}" for name, value in defines.items()),
+        *(f"-D{name}={value}" for name, value in variant.macros.items()),
         *(f"-I{from_manifest(variant, folder)}" for folder in variant.include),
     ]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ladderboard.submission.variants import Variant
-from ladderboard.text import printable, shorten
+from ladderboard.text import printable, shorten, without_mark
 from ladderboard_workers.errors import EvaluationError, Fault
 from ladderboard_workers.sandbox import MIB, Children, Policy, Sandbox
 from ladderboard_workers.targets.native.workspace import make_folder, read_product, write_files
@@ -49,7 +49,7 @@ class Yosys:
             outcome = run_tool(
                 "Yosys", self._sandbox, command, self._policy, seconds, [code.fileno()]
             )
-        if "Traceback (most recent call last)" in outcome.output[:100]:
+        if re.search(r"Traceback \(most recent call last\)|panicked at", outcome.output[:200]):
             raise EvaluationError(f"Yosys cannot start here: {outcome.output}")
         if outcome.status == _TRAPPED or "bad_alloc" in outcome.output:
             limit = f"{MEMORY_BYTES // MIB} MiB of memory, or of its stack"
@@ -68,8 +68,9 @@ class Yosys:
         folder = make_folder(self._folder)
         supplied = {file.name: file.read_bytes() for file in (LIBRARY, MAPPING)}
         supplied["design.f"] = _arguments(self._variant)
+        sources = {path: without_mark(data) for path, data in self._variant.files().items()}
         read = (
-            write_files(folder / "sources", _as_utf8(self._variant)),
+            write_files(folder / "sources", sources),
             write_files(folder / "supplied", supplied),
             install_runtime(folder / "runtime"),
         )
@@ -83,28 +84,12 @@ class Yosys:
         )
 
 
-def _as_utf8(variant: Variant) -> dict[str, bytes]:
-    """The front end refuses UTF-16, which some editors on Windows write."""
-    return {
-        path: data.decode("utf-16", errors="replace").encode()
-        if data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        else data.removeprefix(b"\xef\xbb\xbf")
-        for path, data in variant.files().items()
-    }
-
-
 def _arguments(variant: Variant) -> bytes:
     """In a file, so that no text of the author's is ever part of a script."""
-    settings, curve = variant.settings, variant.curve
-    macros = {
-        f"LB_CURVE_{curve.id.upper().replace('-', '_')}": 1,
-        "LB_ELEMENT_BYTES": curve.field.size,
-        "LB_SCALAR_BYTES": curve.scalar_bytes,
-        **settings.defines,
-    }
+    settings = variant.settings
     options = [
         *([("--top", settings.top)] if settings.top else []),
-        *(("-D", f"{name}={value}") for name, value in macros.items()),
+        *(("-D", f"{name}={value}") for name, value in variant.macros.items()),
         *(("-G", f"{name}={value}") for name, value in settings.defines.items()),
         *(("-I", posixpath.join(".", folder)) for folder in (variant.folder, *variant.include)),
         *(("", posixpath.join(".", source)) for source in variant.sources),
