@@ -1,7 +1,7 @@
 /* Reads pairs of points as X, Y and Z, and writes each sum in the same way. */
 #include <stdio.h>
 
-#include "curve/gls_point.h"
+#include "curve/gls/point.h"
 
 int main(void) {
     uint8_t bytes[2][3][GF_BYTES];

@@ -2,7 +2,7 @@
  * psi(P) and G. */
 #include <stdio.h>
 
-#include "curve/glv.h"
+#include "curve/gls/glv.h"
 
 static void put(const affine_point *p) {
     uint8_t bytes[2 * GF_BYTES];

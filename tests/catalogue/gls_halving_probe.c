@@ -1,7 +1,7 @@
 /* Halves each point of standard input COUNT times. Writes x before each halving, then the last. */
 #include <stdio.h>
 
-#include "curve/halving.h"
+#include "curve/gls/halving.h"
 #include "field/gls/roots.h"
 
 int main(void) {

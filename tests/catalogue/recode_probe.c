@@ -4,13 +4,7 @@
 
 #include "window-tnaf/recode.h"
 
-#define PRINT_LIST(values, count, end)                                                             \
-    do {                                                                                           \
-        for (int j = 0; j < (count); j++) {                                                        \
-            printf("%s%lld", j ? ", " : "[", (long long)(values)[j]);                              \
-        }                                                                                          \
-        printf("]%s", end);                                                                        \
-    } while (0)
+#include "print_list.h"
 
 int main(void) {
     uint8_t k[LB_SCALAR_BYTES];

@@ -49,7 +49,7 @@ def plans(workshop, pairs):
         "chain_probe.c",
         "differential-chain/chain.c",
         "differential-chain/stam.c",
-        "curve/glv.c",
+        "curve/gls/glv.c",
         "field/gls/*.c",
         curve=CURVE.id,
     )

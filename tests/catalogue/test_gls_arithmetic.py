@@ -95,7 +95,7 @@ def test_the_halves_are_short_and_add_up(tmp_path, build, curve):
         curve.encode_scalar(k * pow(2, -shift, n) % n) + bytes([shift]) + curve.encode_point(point)
         for k, shift in inputs
     ]
-    sources = [HERE / "gls_glv_probe.c", C / "curve/glv.c", C / "field/gls/encoding.c"]
+    sources = [HERE / "gls_glv_probe.c", C / "curve/gls/glv.c", C / "field/gls/encoding.c"]
     results = answers(build.make(tmp_path, curve, sources), records)
     points = [*curve.multiply(curve.eigenvalue, point), *curve.generator]
     for (k, _), result in zip(inputs, results, strict=True):
@@ -112,7 +112,11 @@ def test_halving_undoes_doubling(tmp_path):
     chains = [[OALR.multiply_base(rng.randrange(1, OALR.n))] for _ in range(40)]
     for chain, _ in product(chains, range(count)):
         chain.insert(0, OALR.add(chain[0], chain[0]))
-    sources = [HERE / "gls_halving_probe.c", C / "curve/halving.c", *(C / "field/gls").glob("*.c")]
+    sources = [
+        HERE / "gls_halving_probe.c",
+        C / "curve/gls/halving.c",
+        *(C / "field/gls").glob("*.c"),
+    ]
     command = NATIVE.make(tmp_path, OALR, sources, f"-DCOUNT={count}")
     results = answers(command, [OALR.encode_point(chain[0]) for chain in chains])
     for chain, result in zip(chains, results, strict=True):
@@ -137,7 +141,7 @@ def test_addition_is_right_on_equal_opposite_and_infinite_points(tmp_path):
     records = [b"".join(map(FIELD.encode, projective(p) + projective(q))) for p, q in pairs]
     sources = [
         HERE / "gls_addition_probe.c",
-        C / "curve/gls_point.c",
+        C / "curve/gls/point.c",
         *(C / "field/gls").glob("*.c"),
     ]
     results = answers(NATIVE.make(tmp_path, OALR, sources), records)

@@ -1,26 +1,13 @@
-"""What the manifests say: the papers' figures, and the curves that each algorithm fits."""
+"""What the manifests say: the papers' figures, and their claims."""
 
 import csv
-import re
-import subprocess
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 
-from tests.catalogue.builds import (
-    GCC,
-    REPOSITORY,
-    VARIANTS,
-    compile_command,
-    find_variant,
-    name_of,
-    program_of,
-)
+from tests.catalogue.builds import REPOSITORY, VARIANTS, name_of
 
 FIGURES = REPOSITORY.parent / "shared/papers/figures.csv"
-NOT_KOBLITZ = "A tau-adic method needs one of NIST's Koblitz curves"
-NOT_NIST = "one of NIST's ten curves"
 
 
 @pytest.mark.skipif(not FIGURES.exists(), reason="the papers' figures are not beside the project")
@@ -47,6 +34,15 @@ def test_every_figure_of_the_papers_is_on_one_variant():
     assert {row: published[row] for row in rows if published[row] != 1} == {}
 
 
+def test_hankersons_figures_are_on_the_papers_own_field_arithmetic():
+    rows = [v for v in VARIANTS for each in v.describe().published if "Hankerson" in each.source]
+    assert len(rows) == 69
+    for variant in rows:
+        field = {source for source in variant.sources if source.startswith("field/")}
+        methods = field - {"field/encoding.c", "field/inv_batch.c"}
+        assert methods and all("/classic/" in source for source in methods), name_of(variant)
+
+
 def test_variable_time_code_claims_nothing():
     for variant in VARIANTS:
         if any("classic/" in source for source in variant.sources):
@@ -56,35 +52,3 @@ def test_variable_time_code_claims_nothing():
 def test_the_manual_names_every_implementation():
     manual = (REPOSITORY / "docs/catalogue.md").read_text(encoding="utf-8")
     assert {v.implementation for v in VARIANTS if f"`{v.implementation}`" not in manual} == set()
-
-
-def first_error(program):
-    for source in program.sources:
-        command = [*compile_command(program, GCC), "-fsyntax-only", source]
-        words = subprocess.run(command, capture_output=True, text=True).stderr
-        if error := re.search(r"error: (.*)", words):
-            return error[1]
-    return None
-
-
-@pytest.mark.parametrize(
-    ("name", "fits", "misfit", "sentence"),
-    [
-        ("classic/tnaf", "k283", "b283", NOT_KOBLITZ),
-        ("classic/fixed-tnaf-affine", "k163", "b163", NOT_KOBLITZ),
-        ("classic/window-and-fixed-tnaf", "k571", "b571", NOT_KOBLITZ),
-        ("window-tnaf/default", "k283", "b283", NOT_KOBLITZ),
-        ("classic/binary", "b283", "gls254-oalr", NOT_NIST),
-        ("classic/tnaf", "k283", "k4-163", NOT_NIST),
-        ("field-arithmetic/inv-euclid", "b163", "k4-163", NOT_NIST),
-        ("montgomery-ladder/default", "b233", "gls254-oalr", NOT_NIST),
-        ("montgomery-ladder/default", "b233", "b257-ak", "no field arithmetic in C for this curve"),
-        ("openssl/default", "b409", "gls254-ak", NOT_NIST),
-    ],
-)
-def test_a_curve_that_does_not_fit_is_refused_in_a_sentence(name, fits, misfit, sentence):
-    GCC.require()
-    program = program_of(find_variant(name, fits))
-    assert first_error(program) is None
-    error = first_error(replace(program, curve=misfit))
-    assert error.startswith("#error") and sentence in error

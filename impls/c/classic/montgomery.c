@@ -2,7 +2,7 @@
  * each of the others. Cost: m steps of the ladder. */
 #include "method.h"
 
-#include "curve/ladder.h"
+#include "ladder.h"
 
 void multiply_var(affine_point *r, const uint8_t *k, const affine_point *p) {
     /* Step 1: (P, 2P). In projective coordinates, formula (3) gives X2 = x^4 + b and Z2 = x^2. */
@@ -18,12 +18,12 @@ void multiply_var(affine_point *r, const uint8_t *k, const affine_point *p) {
     /* Step 2. A step doubles its first point, and puts the sum in its second. */
     for (int i = scalar_length_var(k) - 2; i >= 0; i--) {
         if (scalar_bit(k, i)) {
-            ladder_step(&r2, &r1, p->x);
+            montgomery_step_var(&r2, &r1, p->x);
         } else {
-            ladder_step(&r1, &r2, p->x);
+            montgomery_step_var(&r1, &r2, p->x);
         }
     }
 
     /* Steps 3 and 4. */
-    ladder_recover(r, &r1, &r2, p);
+    montgomery_recover_var(r, &r1, &r2, p);
 }

@@ -2,7 +2,7 @@
 #ifndef INTEGER_H
 #define INTEGER_H
 
-#include "curve/glv.h"
+#include "curve/gls/glv.h"
 
 typedef struct {
     uint64_t low, high;

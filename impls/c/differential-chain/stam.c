@@ -1,6 +1,6 @@
 #include "stam.h"
 
-#include "curve/glv.h"
+#include "curve/gls/glv.h"
 
 /* a1 = b^(-1/8), in the base field. */
 static const block A1 = {0xf9ed464ea9288d2d, 0x1304aff1cb9d630d};

@@ -5,6 +5,10 @@
 #ifndef STAM_H
 #define STAM_H
 
+#if !defined(LB_CURVE_GLS254_AK)
+#error "This chain needs gls254-ak, whose constants it holds, and this curve is another."
+#endif
+
 #include "curve/ladder.h"
 
 static const x_point STAM_INFINITY = {.x = {{1, 0}}};

@@ -12,8 +12,8 @@
 
 #include "curve/ladder.h"
 
-#if !CURVE_B_IS_ONE
-#error "This ladder needs a curve with b = 1."
+#if !defined(LB_CURVE_K4_163)
+#error "This ladder needs k4-163, the curve over F4 with b = 1, and this curve is another."
 #endif
 
 static gf multiples[CURVE_ORDER_BITS]; /* the x of 2^i G */
@@ -45,21 +45,6 @@ int lb_init(void) {
     return 0;
 }
 
-/* R1 = R1 + R0, where x belongs to R0 and R2 is their difference.
- *
- *   (8)  W = (x Z1 + X1)^2,    Z = Z2 W,    X = X2 W + Z2 (x Z1) X1 */
-static void add(x_point *r1, const gf x, const x_point *r2) {
-    gf xz1, z2x1, w;
-    gf_mul(xz1, x, r1->z);
-    gf_mul(z2x1, r2->z, r1->x);
-    gf_add(w, xz1, r1->x);
-    gf_sqr(w, w);
-    gf_mul(xz1, xz1, z2x1);
-    gf_mul(r1->z, r2->z, w);
-    gf_mul(r1->x, r2->x, w);
-    gf_add(r1->x, r1->x, xz1);
-}
-
 int lb_scalarmult_base(uint8_t *out, const uint8_t *k) {
     x_point r1, r2; /* S and G + S */
     gf_copy(r1.x, GF_ZERO);
@@ -73,7 +58,7 @@ int lb_scalarmult_base(uint8_t *out, const uint8_t *k) {
         ct_mask clear = ~ct_is_odd(k[LB_SCALAR_BYTES - 1 - i / 8] >> i % 8);
         ladder_swap_if(clear ^ swapped, &r1, &r2);
         swapped = clear;
-        add(&r1, multiples[i], &r2);
+        ladder_add_affine(&r1, multiples[i], &r2);
     }
     ladder_swap_if(swapped, &r1, &r2);
 

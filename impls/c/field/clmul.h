@@ -37,4 +37,12 @@ ALWAYS_INLINE block block_straddle(block low, block high) {
 #include "clmul_portable.h"
 #endif
 
+/* For a field's products in a header. Without a multiplier they are hundreds of instructions each,
+ * and better called than copied. */
+#if defined(CLMUL_PORTABLE_H)
+#define GF_INLINE static __attribute__((noinline, unused))
+#else
+#define GF_INLINE ALWAYS_INLINE
+#endif
+
 #endif

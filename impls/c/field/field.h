@@ -86,6 +86,16 @@ static inline void gf_add(gf r, const gf a, const gf b) {
     }
 }
 
+#if !defined(GF_HAS_MUL_SUM)
+/* r = a b + c d */
+ALWAYS_INLINE void gf_mul_sum(gf r, const gf a, const gf b, const gf c, const gf d) {
+    gf first;
+    gf_mul(first, a, b);
+    gf_mul(r, c, d);
+    gf_add(r, r, first);
+}
+#endif
+
 /* r = r + a, if mask is true. */
 static inline void gf_add_if(ct_mask mask, gf r, const gf a) {
     UNROLL for (int i = 0; i < GF_BLOCKS; i++) {

@@ -2,28 +2,13 @@
  *
  * R1 and R2 stay odd multiples of P_(t + 1), by less than 2^(t + 1), and R0 is an even one. So none
  * is infinity or equal to another, whatever the scalar. */
-#include "curve/halving.h"
+#include "curve/gls/halving.h"
 #include "curve/ladder.h"
 #include "parts.h"
 
 void precompute_halvings_var(halvings *table, const affine_point *p) {
     halve_repeatedly_var(table->x, &table->last, p, SPLIT + 1);
     affine_negate(&table->opposite, p);
-}
-
-/* R1 = R0 + R1, where R2 = R0 - R1 and R0 is affine.
- *
- *   (8)  T = (X0 Z1 + X1)^2,    Z3 = Z2 T,    X3 = X2 T + Z2 (X0 Z1) X1
- *
- * Cost: 5M + 1S. */
-ALWAYS_INLINE void add_affine(x_point *r1, const gf x0, const x_point *r2) {
-    gf x0z1, x1z2, t;
-    gf_mul(x0z1, x0, r1->z);
-    gf_mul(x1z2, r1->x, r2->z);
-    gf_add(t, x0z1, r1->x);
-    gf_sqr(t, t);
-    gf_mul(r1->z, r2->z, t);
-    gf_mul_sum(r1->x, x0z1, x1z2, r2->x, t);
 }
 
 void halve_and_add(ld_point *r, const glv_half *k, const halvings *table) {
@@ -38,7 +23,7 @@ void halve_and_add(ld_point *r, const glv_half *k, const halvings *table) {
         ct_mask clear = ~glv_bit(k, i);
         ladder_swap_if(clear ^ swapped, &r1, &r2);
         swapped = clear;
-        add_affine(&r1, table->x[SPLIT - i], &r2);
+        ladder_add_affine(&r1, table->x[SPLIT - i], &r2);
     }
     ladder_swap_if(swapped, &r1, &r2);
 

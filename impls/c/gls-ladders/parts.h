@@ -6,8 +6,8 @@
 #ifndef PARTS_H
 #define PARTS_H
 
-#include "curve/gls_point.h"
-#include "curve/glv.h"
+#include "curve/gls/glv.h"
+#include "curve/gls/point.h"
 
 /* The paper's t, which the manifest sets to balance the cores. One core halves all the way. */
 #if !defined(SPLIT)

@@ -4,7 +4,7 @@
  * doubled in full coordinates. Cost for each bit: 9M + 6S, and a product by sqrt(b). */
 #include <ladderboard.h>
 
-#include "curve/halving.h"
+#include "curve/gls/halving.h"
 #include "curve/ladder.h"
 #include "field/gls/roots.h"
 #include "parts.h"

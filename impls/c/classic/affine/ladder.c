@@ -1,11 +1,9 @@
-/* curve/ladder.h in affine coordinates, where Z is 0 or 1. It is variable-time, and has infinity
- * only as the last R1, for k = n - 1. */
-#include "../point.h"
-
-#include "curve/ladder.h"
+/* ladder.h in affine coordinates, where Z is 0 or 1. Only the last R1 may be infinity, as it is for
+ * k = n - 1. */
+#include "../ladder.h"
 
 /* Cost: 2I + 2M + 2S, or 1M less where b = 1. */
-void ladder_step(x_point *r0, x_point *r1, const gf x) {
+void montgomery_step_var(x_point *r0, x_point *r1, const gf x) {
     gf t;
     gf_add(t, r0->x, r1->x);
     if (gf_is_zero(t)) {
@@ -25,7 +23,8 @@ void ladder_step(x_point *r0, x_point *r1, const gf x) {
 }
 
 /* Formula (6): y0 = (x0 + x)((x0 + x)(x1 + x) + x^2 + y)/x + y. Cost: 1I + 3M + 1S. */
-void ladder_recover(affine_point *q, const x_point *r0, const x_point *r1, const affine_point *p) {
+void montgomery_recover_var(affine_point *q, const x_point *r0, const x_point *r1,
+                            const affine_point *p) {
     if (gf_is_zero(r1->z)) {
         affine_negate(q, p);
         return;

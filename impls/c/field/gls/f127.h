@@ -6,6 +6,10 @@
 #ifndef GLS_F127_H
 #define GLS_F127_H
 
+#if !defined(LB_CURVE_GLS254_OALR) && !defined(LB_CURVE_GLS254_AK) && !defined(LB_CURVE_GLS254)
+#error "This field arithmetic needs a GLS curve, and this curve is not one."
+#endif
+
 #include "../clmul.h"
 
 #define GF_BYTES 32
@@ -70,13 +74,6 @@ ALWAYS_INLINE void gf_accumulate(gf_wide *c, const block a[2], const block b[2])
     }
 }
 
-/* Without a multiplier these are hundreds of instructions each, and better called than copied. */
-#if defined(CLMUL_PORTABLE_H)
-#define GF_INLINE static __attribute__((noinline, unused))
-#else
-#define GF_INLINE ALWAYS_INLINE
-#endif
-
 GF_INLINE void gf_mul(block r[2], const block a[2], const block b[2]) {
     gf_wide product = {0};
     gf_accumulate(&product, a, b);
@@ -84,6 +81,7 @@ GF_INLINE void gf_mul(block r[2], const block a[2], const block b[2]) {
 }
 
 /* r = a b + c d, with one reduction. */
+#define GF_HAS_MUL_SUM
 GF_INLINE void gf_mul_sum(block r[2], const block a[2], const block b[2], const block c[2],
                           const block d[2]) {
     gf_wide sum = {0};

@@ -1,5 +1,6 @@
 /* Between elements and bytes, by way of the fully reduced form. */
 #include "../field.h"
+#include "quadratic.h"
 
 #define HALF_BYTES (GF_BYTES / 2)
 

@@ -3,6 +3,7 @@
  * 1/a = conj(a)/N, where the norm N = a conj(a) lies in F(2^m). There 1/N = b(m - 1)^2, where
  * b(i) = N^(2^i - 1), and b(i + j) = b(i)^(2^j) b(j) follows an addition chain to m - 1. */
 #include "../field.h"
+#include "quadratic.h"
 
 static const int CHAIN[] = GF_CHAIN;
 enum { LINKS = sizeof CHAIN / sizeof *CHAIN };

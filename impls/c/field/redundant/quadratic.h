@@ -10,6 +10,10 @@
 #ifndef REDUNDANT_QUADRATIC_H
 #define REDUNDANT_QUADRATIC_H
 
+#if !defined(GF_BASE_DEGREE)
+#error "This field arithmetic needs a Koblitz curve over F4, and this curve is not one."
+#endif
+
 #include "../clmul.h"
 
 #define GF_BLOCKS 3
@@ -32,13 +36,6 @@ ALWAYS_INLINE void gf_reduce(block r[3], const block c[6]) {
     r[1] = c[1] ^ gf_fold_low(c[4]) ^ gf_fold_high(c[3]);
     r[2] = c[2] ^ gf_fold_low(c[5]) ^ gf_fold_high(c[4]);
 }
-
-/* Without a multiplier these are hundreds of instructions each, and better called than copied. */
-#if defined(CLMUL_PORTABLE_H)
-#define GF_INLINE static __attribute__((noinline, unused))
-#else
-#define GF_INLINE ALWAYS_INLINE
-#endif
 
 /* One block of an operand, with the sum of its two lanes in each lane. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "gls_point.h"
+#include "point.h"
 
 void gls_to_affine(affine_point *r, const ld_point *p) {
     gf inverse;

@@ -4,7 +4,8 @@
 #ifndef GLS_POINT_H
 #define GLS_POINT_H
 
-#include "lopez_dahab.h"
+#include "../lopez_dahab.h"
+#include "glv.h"
 
 /* r = p, which is not infinity. */
 void gls_to_affine(affine_point *r, const ld_point *p);

@@ -4,7 +4,11 @@
 #ifndef GLV_H
 #define GLV_H
 
-#include "curve.h"
+#include "../curve.h"
+
+#if !defined(CURVE_GLV_A)
+#error "This method needs a GLS curve, and this curve is not one."
+#endif
 
 #define GLV_BITS 126
 #define GLV_LIMBS 4

@@ -3,7 +3,7 @@
 #ifndef HALVING_H
 #define HALVING_H
 
-#include "curve.h"
+#include "glv.h"
 
 /* x[i] = x(P/2^i) for each i below count >= 1, and last = P/2^count. P has order n. */
 void halve_repeatedly_var(gf *x, affine_point *last, const affine_point *p, int count);
