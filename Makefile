@@ -50,6 +50,7 @@ lint: setup-dev
 	    $$cc -Wall -Wextra -Werror -O2 -fsyntax-only -I$(NATIVE)/targets/native/include \
 	        $$(find $(NATIVE) -name '*.c') || exit; \
 	done
+	$(BIN)/python -m tests.rtl.lint
 
 format: setup-dev
 	$(BIN)/ruff check --fix-only .

@@ -2,7 +2,7 @@
 
 import sys
 
-from bench import cycles, leaks, queue, service, threads
+from bench import catalogue, cycles, leaks, queue, rtl, service, threads
 from ladderboard_workers.host import this_host
 
 FIGURES = {
@@ -17,6 +17,14 @@ FIGURES = {
     "pick-up": queue.pick_up,
     "claim": queue.claiming,
     "chaos": queue.under_faults,
+    "verified": catalogue.verified,
+    "baselines": catalogue.against_openssl,
+    "papers": catalogue.against_papers,
+    "two-cores": catalogue.two_cores,
+    "chains": catalogue.differential_chains,
+    "rankings": catalogue.hankersons_rankings,
+    "verdicts": catalogue.leaks,
+    "rtl": rtl.designs,
 }
 
 if unknown := set(sys.argv[1:]) - set(FIGURES):

@@ -150,14 +150,6 @@ def hankersons_rankings() -> Iterator[Figure]:
         )
 
 
-def everything() -> Iterator[Figure]:
-    for figures in (
-        *(verified, against_openssl, against_papers, two_cores),
-        *(differential_chains, hankersons_rankings, leaks),
-    ):
-        yield from figures()
-
-
 def quiet_cycles(report: VariantReport) -> float | None:
     bench = report.checks.bench
     return bench.cycles if isinstance(bench, BenchResult) and not bench.noisy else None

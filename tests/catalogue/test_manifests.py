@@ -5,9 +5,12 @@ from collections import Counter
 
 import pytest
 
-from tests.catalogue.builds import REPOSITORY, VARIANTS, name_of
+from ladderboard.submission.folders import gather
+from ladderboard.submission.variants import read_variants
+from tests.catalogue.builds import IMPLS, REPOSITORY, name_of
 
 FIGURES = REPOSITORY.parent / "shared/papers/figures.csv"
+VARIANTS = read_variants(gather([IMPLS])[0])
 
 
 @pytest.mark.skipif(not FIGURES.exists(), reason="the papers' figures are not beside the project")
@@ -28,7 +31,6 @@ def test_every_figure_of_the_papers_is_on_one_variant():
                 r["platform"],
             )
             for r in csv.DictReader(file)
-            if r["kind"] == "c"
         ]
     assert rows
     assert {row: published[row] for row in rows if published[row] != 1} == {}

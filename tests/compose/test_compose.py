@@ -10,8 +10,10 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from ladderboard_cli.commands.demo import STARTER_CURVE, STARTER_SET
 from tests.dashboards.browser import browser, page
 from tests.dashboards.drawing import drawn
+from tests.rtl.designs import example
 from tests.support.service import clean_environment, eventually, ladderboard
 from tests.support.submissions import IMPLS, ROOT, planted, write
 
@@ -87,7 +89,9 @@ def submit(token, path, *options):
 
 
 def test_the_starter_set_goes_through_two_workers_to_the_dashboard(token, page):
-    run = submit(token, IMPLS, "--wait", "--profile", "quick")
+    titles = [f"{Path(at).name}/{name}" for at, names in STARTER_SET.items() for name in names]
+    chosen = [f"--curve={STARTER_CURVE}", *(f"--variant={title}" for title in titles)]
+    run = submit(token, IMPLS, "--wait", "--profile", "quick", *chosen)
     assert [each["checks"]["verify"]["verdict"] for each in run["variants"]] == ["correct"] * 8
     lines = compose("logs", "--no-log-prefix", "worker").decode().splitlines()
     entries = [json.loads(line) for line in lines if line.startswith("{")]
@@ -102,6 +106,14 @@ def test_the_starter_set_goes_through_two_workers_to_the_dashboard(token, page):
     )
     page.goto(address())
     expect(drawn(page.locator("main"), "ranking")).to_contain_text("koblitz-regular/w5")
+
+
+def test_a_worker_simulates_and_synthesises_rtl(token, tmp_path):
+    run_id = submit(token, write(tmp_path, example("k163")), "--budget", "2")["id"]
+    eventually(lambda: "finished_at" in get(f"/api/v1/runs/{run_id}").json(), seconds=900)
+    [variant] = get(f"/api/v1/runs/{run_id}").json()["variants"]
+    assert variant["claims"] == {"constant-time": "upheld"}, variant["checks"]
+    assert variant["checks"]["size"]["flip_flops"] > 3 * 163
 
 
 def test_nothing_of_ours_is_root_and_only_the_api_is_published(token):

@@ -21,12 +21,18 @@ def netlist(tree):
 
 REFUSED = {
     "syntax": (shell("assign qx = ;"), r"top.sv:3.*expected expression"),
-    "missing port": (shell(ports=PORTS.replace("start", "go")), r'top.sv:1: top has no port "start"'),
+    "missing port": (
+        shell(ports=PORTS.replace("start", "go")),
+        r'top.sv:1: top has no port "start"',
+    ),
     "narrow port": (
         shell(ports=PORTS.replace("[167:0] qx", "[99:0] qx")),
         r"top.sv:2: the port qx has a width of 100, not 163 to 168",
     ),
-    "loose input": (shell(ports=f"input mode, {PORTS}"), r"top.sv:1: nothing drives the input mode"),
+    "loose input": (
+        shell(ports=f"input mode, {PORTS}"),
+        r"top.sv:1: nothing drives the input mode",
+    ),
     "loop": (
         shell("wire a, b;\nassign a = b ^ k[0];\nassign b = a & k[1];\nassign qx = a;"),
         r"(?s)combinational loop.*top.sv:[45]",
@@ -37,6 +43,10 @@ REFUSED = {
     ),
     "define": (shell(defines={"DIGT": 4}), "DIGT, which is neither a parameter of top nor a macro"),
     "core": (shell(core="alu"), 'no instance of "alu"'),
+    "real": (
+        shell("real r;\nalways @(posedge clk) r <= r + 1.5;"),
+        r"(?s)into logic.*top.sv:3: real",
+    ),
     "DPI": (
         shell('import "DPI-C" function int getpid();\nassign qx = getpid();'),
         r"(?s)top.sv:[34].*DPI never run",
@@ -71,7 +81,7 @@ def test_printing_is_dropped_from_the_netlist():
     "reading", ['`include "{}"', 'reg [7:0] m [0:3]; initial $readmemh("{}", m); assign qx = m[k];']
 )
 def test_only_the_submissions_own_files_are_read(tmp_path, reading):
-    content = "assign qx = 8'h5a;" if "include" in reading else "5a 5a 5a 5b"
+    content = "assign qx = 8'h5a;" if "include" in reading else "5a 5a 5a 5a"
     (tmp_path / "outside.txt").write_text(content)
     with pytest.raises(Fault, match="only the files under its root"):
         netlist(shell(reading.format(tmp_path / "outside.txt")))

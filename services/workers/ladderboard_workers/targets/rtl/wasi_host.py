@@ -21,8 +21,7 @@ def compile_module(source: str, product: str) -> int:
 
 def run(descriptor: str, memory_bytes: str, mounts: str, *arguments: str) -> int:
     engine = _engine()
-    with mmap.mmap(int(descriptor), 0, prot=mmap.PROT_READ) as compiled:
-        module = wasmtime.Module.deserialize(engine, bytearray(compiled))
+    module = _load(engine, int(descriptor))
     wasi = wasmtime.WasiConfig()
     wasi.argv = ["yosys", *arguments]
     wasi.inherit_stdout()
@@ -42,6 +41,15 @@ def run(descriptor: str, memory_bytes: str, mounts: str, *arguments: str) -> int
     except (wasmtime.Trap, wasmtime.WasmtimeError):
         return TRAPPED
     return 0
+
+
+def _load(engine: wasmtime.Engine, descriptor: int) -> wasmtime.Module:
+    """Mapping it by name saves three copies of 230 MB, but a sandbox may have no /proc."""
+    try:
+        return wasmtime.Module.deserialize_file(engine, f"/proc/self/fd/{descriptor}")
+    except wasmtime.WasmtimeError:
+        with mmap.mmap(descriptor, 0, prot=mmap.PROT_READ) as compiled:
+            return wasmtime.Module.deserialize(engine, bytearray(compiled))
 
 
 def _engine() -> wasmtime.Engine:

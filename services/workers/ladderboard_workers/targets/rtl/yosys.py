@@ -24,6 +24,10 @@ WITHOUT_SYSTEM_TASKS = "delete t:$print t:$check"
 _ADDRESS_SPACE = 12288 * MIB  # WebAssembly reserves 4 GiB twice, however little it uses
 _MOUNTS = "sources:.,runtime/share:/share,supplied:/supplied,products:/tmp"
 _TRAPPED = 70
+_FOR_SIMULATION = re.compile(
+    r'(?:im|ex)port\s+"DPI[^"]*"|\b(?:real|shortreal|realtime|string|chandle|event|class|fork)\b'
+)
+_NEVER_RUN = "System tasks and DPI never run here. Put them inside `ifndef SYNTHESIS."
 _FRONT_END = (
     *("-j 1", "--single-unit", "--timescale 1ns/1ps", "--allow-use-before-declare"),
     *("--ignore-timing", "--ignore-assertions", "--unroll-limit 100000"),
@@ -55,7 +59,10 @@ class Yosys:
             limit = f"{MEMORY_BYTES // MIB} MiB of memory, or of its stack"
             raise Fault("build-failed", f"Yosys went past its limit of {limit}")
         if outcome.status:
-            raise Fault("build-failed", _explain(self.text("log")) or outcome.output)
+            log = self.text("log")
+            gave_up = re.search(r"ERROR: (Feature unimplemented|Assert )", log)
+            words = _unsynthesisable(self._variant) if gave_up else _explain(log)
+            raise Fault("build-failed", words or outcome.output)
 
     def text(self, product: str) -> str:
         return (read_product(self._folder / "products" / product) or b"").decode(errors="replace")
@@ -73,6 +80,7 @@ class Yosys:
             write_files(folder / "sources", sources),
             write_files(folder / "supplied", supplied),
             install_runtime(folder / "runtime"),
+            compiled_yosys(),
         )
         return Policy(
             cwd=folder,
@@ -101,11 +109,29 @@ def _quoted(text: str) -> str:
     return re.sub(r"([^\w./=-])", r"\\\1", text)
 
 
+def _unsynthesisable(variant: Variant) -> str:
+    """The front end names only a line of its own source, so the likely places are found here."""
+    places = [
+        f"{path}:{number}: {found[0]}"
+        for path in variant.sources
+        for number, line in enumerate(_text(variant.files()[path]).splitlines(), 1)
+        if (found := _FOR_SIMULATION.search(line.partition("//")[0]))
+    ]
+    words = ["Yosys cannot turn a construct of this design into logic", *places[:10]]
+    if any("DPI" in place for place in places):
+        words.append(_NEVER_RUN)
+    return shorten(printable("\n".join(words)), 4000)
+
+
+def _text(source: bytes) -> str:
+    return without_mark(source).decode(errors="replace")
+
+
 def _explain(log: str) -> str:
     errors = re.findall(r"^(?:.*\berror: |.*ERROR: )(?!Design elaboration failed).*", log, re.M)
     words = "\n".join(list(dict.fromkeys(errors))[:10])
     if re.search(r"unsupported system (task|function)|DPI", words):
-        words += "\nSystem tasks and DPI never run here. Put them inside `ifndef SYNTHESIS."
+        words += f"\n{_NEVER_RUN}"
     elif re.search(r"No such file|not permitted|failed to open|Capabilities", words):
         words += "\nA design can read only the files under its root, by their paths from there."
     return shorten(printable(words), 4000)
