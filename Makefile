@@ -7,13 +7,13 @@ PROFILE ?= quick
 BIN := .venv/bin
 
 RUN_PACKAGES := python3-venv gcc g++ clang libc6-dev libssl-dev verilator bubblewrap util-linux \
-	postgresql redis-server curl jq
-TEST_PACKAGES := git openssl valgrind libclang-rt-dev qemu-user
+	valgrind gcc-arm-none-eabi libnewlib-arm-none-eabi postgresql redis-server curl jq
+TEST_PACKAGES := git openssl libclang-rt-dev qemu-user
 ifeq ($(shell uname -m),x86_64)
 TEST_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 endif
 
-C_FILES = $(shell find services impls tests bench -name '*.[ch]' -o -name '*.cpp')
+C_FILES = $(shell find services leakage impls tests bench -name '*.[ch]' -o -name '*.cpp')
 NATIVE := services/workers/ladderboard_workers
 
 .PHONY: run catalogue test test-compose chaos lint bench format setup setup-dev packages lock
@@ -48,8 +48,13 @@ lint: setup-dev
 	$(BIN)/clang-format --dry-run -Werror $(C_FILES)
 	for cc in gcc clang; do \
 	    $$cc -Wall -Wextra -Werror -O2 -fsyntax-only -I$(NATIVE)/targets/native/include \
-	        $$(find $(NATIVE) -name '*.c') || exit; \
+	        -DHAS_VALGRIND -isystem $$(echo .venv/lib/*/site-packages/unicorn/include) \
+	        $$(find $(NATIVE) -name '*.c' -not -path '*/firmware/*') || exit; \
+	    $$cc -Wall -Wextra -Werror -fopenmp-simd -fsyntax-only -DSAMPLE=float -DPOWERS=4 \
+	        leakage/*/*.c || exit; \
 	done
+	arm-none-eabi-gcc -Wall -Wextra -Werror -O2 -fsyntax-only -I$(NATIVE)/targets/native/include \
+	    '-DLB_CALL=lb_scalarmult(out, in[0], in[1])' $(NATIVE)/targets/cortex_m4/firmware/*.c
 	$(BIN)/python -m tests.rtl.lint
 
 format: setup-dev
@@ -68,7 +73,7 @@ packages:
 
 .venv/installed-%: requirements/%.txt pyproject.toml | packages
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --require-hashes -r $<
+	$(BIN)/pip install --quiet --no-deps --require-hashes -r $<
 	$(BIN)/pip install --quiet --no-deps --editable .
 	$(BIN)/python -m ladderboard_workers.targets.rtl.yosys_code
 	touch $@
@@ -78,4 +83,5 @@ LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-ver
 
 lock: setup-dev
 	$(LOCK) --output-file requirements/run.txt
-	$(LOCK) --extra dev --constraint requirements/run.txt --output-file requirements/dev.txt
+	$(LOCK) --extra dev --constraint requirements/run.txt --override requirements/overrides.txt \
+	    --output-file requirements/dev.txt

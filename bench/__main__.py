@@ -2,7 +2,7 @@
 
 import sys
 
-from bench import catalogue, cycles, leaks, queue, rtl, service, threads
+from bench import catalogue, cycles, lab, leaks, queue, rtl, service, threads, traces
 from ladderboard_workers.host import this_host
 
 FIGURES = {
@@ -25,6 +25,11 @@ FIGURES = {
     "rankings": catalogue.hankersons_rankings,
     "verdicts": catalogue.leaks,
     "rtl": rtl.designs,
+    "corpus": lab.corpus,
+    "flow": lab.flow_of_catalogue,
+    "power": lab.power_of_catalogue,
+    "attack": lab.rtl_attack,
+    "traces": traces.speed,
 }
 
 if unknown := set(sys.argv[1:]) - set(FIGURES):

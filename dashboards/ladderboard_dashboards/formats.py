@@ -20,6 +20,7 @@ _COUNTERS = {
     "pmu": "performance counters",
     "calibrated": "calibrated clock",
     "simulated": "exact clock cycles",
+    "scope": "oscilloscope",
 }
 _OPERATIONS = {
     "scalarmult": ("Scalar multiplication", "call"),

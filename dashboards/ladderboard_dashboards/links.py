@@ -31,6 +31,10 @@ def waveform(run_id: str, index: int) -> str:
     return f"{report(run_id)}/variants/{index}/waveform"
 
 
+def trace_report(analysis_id: str) -> str:
+    return f"/api/v1/traces/{quote(analysis_id, safe='')}"
+
+
 def _with_query(path: str, **values: str | None) -> str:
     query = urlencode({key: value for key, value in values.items() if value}, errors="replace")
     return f"{path}?{query}" if query else path

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from ladderboard.report import BenchResult, TimingResult, VariantReport, VerifyResult
+from ladderboard.report import BenchResult, FlowResult, TimingResult, VariantReport, VerifyResult
 from ladderboard_dashboards.formats import counted
 
 Tone = Literal["good", "bad", "warn", "busy", "plain"]
@@ -32,6 +32,8 @@ def marks(variant: VariantReport) -> list[Mark]:
     found = []
     if isinstance(timing, TimingResult) and timing.verdict == "leak":
         found.append(Mark("leaky", "bad", "Its running time depends on the secret."))
+    elif isinstance(flow := variant.checks.flow, FlowResult) and flow.findings:
+        found.append(Mark("leaky", "bad", "A branch, an address or a division follows the secret."))
     if isinstance(verify, VerifyResult) and verify.failed_edge_cases:
         label = "fails " + counted(len(verify.failed_edge_cases), "edge case")
         found.append(Mark(label, "warn", "It is right on random inputs, but not on all inputs."))

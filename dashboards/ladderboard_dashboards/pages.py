@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from http import HTTPStatus
 
-from ladderboard.report import CHECKS, UNFINISHED, LatestResult, Report, RunSummary
+from ladderboard.report import CHECKS, UNFINISHED, LatestResult, Report, RunSummary, TraceReport
 from ladderboard_dashboards.filters import Filters
 from ladderboard_dashboards.rankings import rank
 from ladderboard_dashboards.rendering import render
@@ -51,6 +51,10 @@ def run_page(report: Report) -> str:
         unfolded=len(asked) <= MOST_UNFOLDED_VARIANTS,
         refresh_seconds=refresh if report.status in UNFINISHED else None,
     )
+
+
+def traces_page(report: TraceReport) -> str:
+    return render("traces.html", report=report)
 
 
 def error_page(status: int, message: str) -> str:

@@ -5,7 +5,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ladderboard import __version__, verdicts
-from ladderboard_dashboards import charts, formats, links, marks
+from ladderboard_dashboards import charts, formats, leak_formats, links, marks
 
 
 def render(template: str, **context: object) -> str:
@@ -22,7 +22,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters.update(formats.FILTERS, failures=verdicts.failures)
+    environment.filters.update(formats.FILTERS | leak_formats.FILTERS, failures=verdicts.failures)
     environment.tests["done"] = lambda check: check is not None and check.status == "done"
     environment.globals.update(
         by_kind=formats.by_kind,

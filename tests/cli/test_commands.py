@@ -66,7 +66,14 @@ def test_a_failure_is_explained_and_its_text_stays_text(tmp_path):
 
 
 def test_strict_turns_a_skipped_check_into_status_3(tmp_path):
-    arguments = ("run", write(tmp_path, planted()), "--checks", "power", "--budget", 0.1)
+    arguments = (
+        "run",
+        write(tmp_path, planted(libraries=["m"])),
+        "--checks",
+        "power",
+        "--budget",
+        0.1,
+    )
     assert [ladderboard(*arguments, *more).returncode for more in ([], ["--strict"])] == [0, 3]
 
 
@@ -92,7 +99,7 @@ def test_doctor_names_what_is_missing_and_how_to_install_it():
     assert (healthy.returncode, json.loads(healthy.stdout)["missing"]) == (0, [])
     bare = ladderboard("doctor", PATH="/nowhere")
     assert bare.returncode == 3
-    assert "apt-get install gcc clang verilator g++ python3 bubblewrap redis-server" in bare.stdout
+    assert "apt-get install gcc clang verilator g++ python3 valgrind" in bare.stdout
 
 
 def test_the_demo_prints_the_table_stops_and_keeps_earlier_results(tmp_path):

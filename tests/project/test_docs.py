@@ -2,8 +2,10 @@
 
 import re
 import subprocess
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import typer
 
@@ -50,7 +52,7 @@ def test_every_field_of_the_report():
         x for x in vars(report).values() if isinstance(x, type) and issubclass(x, report.Document)
     ]
     fields = {field.alias or name for model in models for name, field in model.model_fields.items()}
-    assert missing("report.md", fields) == []
+    assert set(missing("report.md", fields)) & set(missing("traces.md", fields)) == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -69,3 +71,15 @@ def test_the_readmes_ways_to_submit(tmp_path):
         )
         runs = service.visitor.get("/api/v1/runs").json()["items"]
         assert [run["status"] for run in runs] == ["passed", "passed"]
+
+
+def test_the_library_example(tmp_path):
+    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/traces.md").read_text(), re.DOTALL)
+    groups = np.arange(40) % 2
+    np.savez(
+        tmp_path / "capture.npz",
+        traces=np.arange(40)[:, None] % 3 + 9 * groups[:, None],
+        groups=groups,
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert printed.startswith("leak ")

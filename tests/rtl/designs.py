@@ -43,3 +43,13 @@ def shell(body="", ports=PORTS, **keys):
         "top.sv": f"module top({ports});\n{body}\nendmodule\n".encode(),
         "ladderboard.toml": manifest(**{"name": "shell", "kind": "rtl", "curve": "k163"} | keys),
     }
+
+
+def swapping_ladder(**defines):
+    files = {name: text for name, text in example("k163").items() if name != "ladder.sv"}
+    keys = {"name": "swapping", "kind": "rtl", "curve": "k163", "top": "swapping_ladder"}
+    keys |= {"coordinates": "x", "defines": defines, "claims": ["regular", "hides-key", "blinded"]}
+    return files | {
+        "swapping_ladder.sv": Path(__file__).with_name("swapping_ladder.sv").read_bytes(),
+        "ladderboard.toml": manifest(**keys),
+    }

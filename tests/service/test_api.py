@@ -56,7 +56,7 @@ def test_bad_variants_get_their_verdicts_while_the_one_beside_them_finishes(mixe
         "correct",
     ]
     assert "did not return within 10 s" in hangs["verify"]["message"]
-    assert (leaky["timing"]["verdict"], leaky["flow"]["status"]) == ("leak", "skipped")
+    assert (leaky["timing"]["verdict"], leaky["flow"]["verdict"]) == ("leak", "leak")
     facts = {
         "schema": 1,
         "status": "failed",

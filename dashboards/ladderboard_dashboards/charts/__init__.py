@@ -4,6 +4,13 @@
 text reaches Vega only as data, never as part of an expression.
 """
 
-from ladderboard_dashboards.charts.data import Chart, distributions, ranking, t_curve
+from ladderboard_dashboards.charts.data import (
+    Chart,
+    along_trace,
+    distributions,
+    ranking,
+    t_curve,
+    trace_charts,
+)
 
-__all__ = ["Chart", "distributions", "ranking", "t_curve"]
+__all__ = ["Chart", "along_trace", "distributions", "ranking", "t_curve", "trace_charts"]

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ladderboard.report import Histogram, TimingResult
+from ladderboard.report import Curve, Histogram, TimingResult, TraceReport
 from ladderboard_dashboards import formats
 from ladderboard_dashboards.charts import layout
 from ladderboard_dashboards.marks import marks
@@ -28,6 +28,28 @@ def ranking(ranked: Ranking) -> Chart:
         rows=[_ranking_row(entry) for entry in ranked.entries],
         params={"ticks": layout.log_ticks(min(cycles), max(cycles))},
     )
+
+
+def along_trace(curve: Curve, threshold: float | None = None) -> Chart:
+    row = dict(curve) | {"threshold": threshold}
+    return Chart("along-trace", layout.ALONG_TRACE + layout.AXIS, rows=[row], params={})
+
+
+def trace_charts(report: TraceReport) -> dict[str, Chart]:
+    """By their titles."""
+    if report.recovery:
+        return {
+            "Welch's t, of the segments of ones against those of zeros": along_trace(
+                report.first_order.t
+            ),
+            "The mean segment": along_trace(report.mean),
+        }
+    charts = {
+        f"{order}-order t, with its threshold dashed": along_trace(test.t, test.threshold)
+        for order, test in (("First", report.first_order), ("Second", report.second_order))
+        if test
+    }
+    return charts | {"The mean trace": along_trace(report.mean)}
 
 
 def distributions(histogram: Histogram | None) -> Chart | None:

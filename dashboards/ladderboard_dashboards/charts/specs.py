@@ -186,6 +186,47 @@ def t_curve() -> alt.TopLevelMixin:
     ).add_params(alt.param(name="ticks", value=[0, 1]), alt.param(name="names", value=[]))
 
 
+def along_trace() -> alt.TopLevelMixin:
+    """A band from the least to the greatest value of each stretch, so that no peak is lost."""
+    x = alt.X(
+        "at:Q",
+        scale=alt.Scale(zero=False, nice=False),
+        axis=alt.Axis(format=_GROUPED, tickCount=5, grid=False, title="Sample"),
+    )
+    axis = alt.Axis(format=_GROUPED, tickCount=5, title=None)
+    scale = alt.Scale(zero=False)
+    band = (
+        alt.Chart()
+        .transform_calculate(index="sequence(length(datum.low))")
+        .transform_flatten(["index", "low", "high"])
+        .transform_calculate(at="datum.first + datum.index * datum.step")
+        .mark_area(color=ACCENT, stroke=ACCENT, strokeWidth=1, strokeJoin="round", aria=False)
+        .encode(x=x, y=alt.Y("low:Q", scale=scale, axis=axis), y2="high:Q")
+    )
+    # Without a threshold its lines lie unseen on the band, since Vega warns of an empty layer.
+    limits = (
+        alt.Chart()
+        .transform_calculate(
+            limit="datum.threshold ? [-datum.threshold, datum.threshold] : [datum.low[0]]"
+        )
+        .transform_flatten(["limit"])
+        .mark_rule(
+            color=INK,
+            strokeDash=[5, 4],
+            aria=False,
+            opacity=alt.ExprRef(expr="datum.threshold ? 1 : 0"),
+        )
+        .encode(y=alt.Y("limit:Q", scale=scale, axis=axis))
+    )
+    return alt.LayerChart(
+        layer=[band, limits],
+        data=_ROWS,
+        height=layout.ALONG_TRACE,
+        autosize="fit-x",
+        config=_CONFIG,
+    )
+
+
 def _named(**layers: alt.Chart) -> list[alt.Chart]:
     """Vega gives the marks of a layer the class `NAME_marks`."""
     return [layer.properties(name=name) for name, layer in layers.items()]
@@ -195,4 +236,5 @@ SPECS: dict[str, Callable[[], alt.TopLevelMixin]] = {
     "ranking": ranking,
     "distributions": distributions,
     "t-curve": t_curve,
+    "along-trace": along_trace,
 }

@@ -16,7 +16,7 @@ function fillIn(template, element, width) {
   const spec = structuredClone(template);
   const params = JSON.parse(element.dataset.params);
   spec.datasets = { ...spec.datasets, rows: JSON.parse(element.dataset.rows) };
-  spec.params = spec.params.map((param) => ({ ...param, value: params[param.name] }));
+  spec.params = spec.params?.map((param) => ({ ...param, value: params[param.name] }));
   // Unlike width = "container", this also sizes the rows of a faceted chart.
   spec.config.view.continuousWidth = width;
   return spec;

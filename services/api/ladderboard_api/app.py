@@ -24,6 +24,7 @@ from ladderboard_api.routes import (
     runs,
     submissions,
     tokens,
+    traces,
     unsupported,
     workers,
 )
@@ -44,7 +45,7 @@ def create_app(engine: Engine, broker: Broker, settings: ServiceSettings) -> Fas
     app.state.metrics = CollectorRegistry()
     app.state.metrics.register(metrics.ServiceMetrics(engine, broker))
     app.state.closing = lambda: False  # a server replaces this, to end event streams when it stops
-    for resource in (submissions, runs, pins, results, workers, tokens):
+    for resource in (submissions, runs, pins, results, traces, workers, tokens):
         app.include_router(
             resource.router,
             prefix=problems.API_PREFIX,

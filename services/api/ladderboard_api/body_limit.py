@@ -9,6 +9,7 @@ from ladderboard.submission.tree import MIB
 from ladderboard_api.callers import identify, require_token
 
 SMALL_BODY_BYTES = 64 * 1024
+UPLOAD_BYTES = {"submissions": MAX_ARCHIVE_BYTES, "traces": 256 * MIB}
 
 
 class BodyLimit:
@@ -22,8 +23,8 @@ class BodyLimit:
             return await self._app(scope, receive, send)
         request, received = Request(scope), 0
         limit, stated = SMALL_BODY_BYTES, f"{SMALL_BODY_BYTES // 1024} KiB"
-        if scope["path"].endswith("/submissions"):
-            limit, stated = limit + MAX_ARCHIVE_BYTES, f"{MAX_ARCHIVE_BYTES // MIB} MiB"
+        if upload := UPLOAD_BYTES.get(scope["path"].rpartition("/")[2]):
+            limit, stated = limit + upload, f"{upload // MIB} MiB"
 
         async def limited() -> Message:
             nonlocal received

@@ -38,6 +38,13 @@ COLUMNS: dict[str, tuple[str | int, ...]] = {
         key: ("checks", "size", key)
         for key in ("gate_equivalents", "flip_flops", "memory_bits", "luts")
     },
+    "flow": ("checks", "flow", "verdict"),
+    "power_source": ("checks", "power", "source"),
+    **{
+        f"power_{test}": ("checks", "power", "tests", test, "verdict")
+        for test in ("sequence", "key", "intermediates")
+    },
+    "bits_recovered": ("checks", "power", "tests", "key", "bits_recovered"),
 }
 
 

@@ -19,11 +19,12 @@ from ladderboard_cli.commands import (
     serve,
     submit,
     token,
+    traces,
 )
 from ladderboard_cli.output import print_json, say
 from ladderboard_workers.errors import EvaluationError
 
-UNSUPPORTED_COMMANDS = ("compare", "traces", "schedule")
+UNSUPPORTED_COMMANDS = ("compare", "schedule")
 
 app = typer.Typer(
     help="Is this cryptographic code right, how many cycles does it take, and does it leak?",
@@ -37,6 +38,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "run": run.run,
     "list": list_variants.list_variants,
     "submit": submit.submit,
+    "traces": traces.traces,
     "new": new.new,
     "serve": serve.serve,
     "demo": demo.demo,

@@ -34,6 +34,7 @@ Budget = Annotated[
 Seed = Annotated[
     int | None, Option("--seed", metavar="N", help="Repeats the inputs of an earlier run.")
 ]
+Board = Annotated[bool, Option("--board", help="Add power, and measure it on a ChipWhisperer.")]
 Strict = Annotated[
     bool, Option("--strict", help="Exit with 3 if a check was skipped or inconclusive.")
 ]

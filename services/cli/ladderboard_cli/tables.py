@@ -1,8 +1,7 @@
 """A report as tables for the terminal."""
 
-import textwrap
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from rich import box
 from rich.table import Table
@@ -11,15 +10,14 @@ from rich.text import Text
 from ladderboard.report import (
     AreaResult,
     BenchResult,
-    NoResult,
+    FlowResult,
     Report,
     SizeResult,
     TimingResult,
     VariantReport,
-    VerifyResult,
 )
 from ladderboard.text import printable
-from ladderboard.verdicts import failures
+from ladderboard_cli.notes import notes
 from ladderboard_cli.output import console
 from ladderboard_dashboards import formats
 from ladderboard_dashboards.marks import marks, tone
@@ -27,8 +25,7 @@ from ladderboard_dashboards.marks import marks, tone
 _COLOURS = {"good": "green", "bad": "red", "warn": "yellow"}
 _FIGURES = ("variant", "verify", "cycles", "95 %", "ratio", "code", "stack")
 _RTL_HEADS = {"95 %": "range", "code": "gates", "stack": "flip-flops"}
-_LEAKAGE = ("variant", "timing", "claims")
-_LISTED = 4
+_LEAKAGE = ("variant", "timing", "flow", "claims")
 
 Row = Mapping[str, Text | str]
 
@@ -45,14 +42,16 @@ def print_report(report: Report) -> None:
         out.print(f"\n{_heading(variants[0])}", style="bold", soft_wrap=True)
         rows = [_row(variant, fastest=_cycles(variants[0])) for variant in variants]
         heads = _RTL_HEADS if variants[0].kind == "rtl" else {}
-        tables = [_table(_FIGURES + _LEAKAGE[1:], rows, heads)]
+        has_flow = any(isinstance(variant.checks.flow, FlowResult) for variant in variants)
+        leakage = tuple(name for name in _LEAKAGE if has_flow or name != "flow")
+        tables = [_table(_FIGURES + leakage[1:], rows, heads)]
         if out.measure(tables[0], options=out.options.update_width(1000)).maximum > out.width:
-            tables = [_table(_FIGURES, rows, heads), _table(_LEAKAGE, rows, heads)]
+            tables = [_table(_FIGURES, rows, heads), _table(leakage, rows, heads)]
         out.print(*tables)
         for line in filter(None, map(_details, variants)):
             out.print(printable(line), soft_wrap=True)
     out.print()
-    for note in _notes(report):
+    for note in notes(report):
         out.print(printable(note), soft_wrap=True)
     out.print(
         Text.assemble(_word(report.status), f" ({report.profile} profile, seed {report.seed})")
@@ -98,6 +97,7 @@ def _row(variant: VariantReport, fastest: float) -> Row:
         *_bench_cells(variant, fastest),
         *_size_cells(variant),
         _timing_cell(variant),
+        _word(variant.progress().checks.get("flow", "")),
         Text(", ").join(
             _claim(variant, claim, outcome) for claim, outcome in variant.claims.items()
         ),
@@ -158,39 +158,6 @@ def _claim(variant: VariantReport, claim: str, outcome: str | None) -> Text:
     if claim in variant.known_refuted and outcome == "refuted":
         return Text(f"{claim} refuted, as known")
     return Text.assemble(f"{claim} ", _word(outcome or "untested"))
-
-
-def _notes(report: Report) -> Iterator[str]:
-    unanswered: dict[str, list[str]] = defaultdict(list)
-    for variant in report.variants:
-        title, verify = f"{variant.title} on {variant.curve}", variant.checks.verify
-        if isinstance(verify, VerifyResult) and not verify.passed:
-            yield f"{title}: {verify.verdict}\n{textwrap.indent(verify.message or '', '  ')}"
-            if verify.waveform:
-                yield "  A waveform of it is on its run's page, or in the folder of `run --out`."
-            continue
-        yield from (f"{title}: {reason}" for reason in failures(variant))
-        if isinstance(verify, VerifyResult) and verify.failed_edge_cases:
-            yield f"{title} fails on: " + _first_few(
-                [each.case for each in verify.failed_edge_cases], "; "
-            )
-        if isinstance(timing := variant.checks.timing, TimingResult) and timing.witnesses:
-            counts = (f"{each.cycles:,} cycles on {each.case}" for each in timing.witnesses)
-            yield f"{title} takes {', but '.join(counts)}"
-        for name, result in variant.checks.requested().items():
-            if isinstance(result, NoResult) and result.reason:
-                unanswered[f"{name} {result.status}: {result.reason}"].append(title)
-            elif isinstance(result, AreaResult) and result.message:
-                unanswered[f"{name}: {result.message}"].append(title)
-            elif isinstance(result, TimingResult) and result.message:
-                unanswered[f"{name} {result.verdict}: {result.message}"].append(title)
-    for note, titles in unanswered.items():
-        yield note if len(titles) == len(report.variants) else f"{note} ({_first_few(titles)})"
-
-
-def _first_few(items: list[str], separator: str = ", ") -> str:
-    more = len(items) - _LISTED
-    return separator.join(items[:_LISTED]) + (f"{separator}and {more:,} more" if more > 0 else "")
 
 
 def _cycles(variant: VariantReport) -> float:

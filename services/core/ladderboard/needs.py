@@ -11,6 +11,8 @@ from ladderboard.submission.settings import MAX_THREADS, Settings
 RTL_TOOLS = "verilator"
 """Stands for all that a simulation needs."""
 
+BOARD = "chipwhisperer"
+
 Needs = dict[str, list[str]]
 """For each architecture that a job can run on, the tools and processor features that it needs.
 
@@ -64,6 +66,10 @@ def needs_of(settings: Settings, *, timed: bool = False) -> Needs:
                 {settings.compiler, *cores, *(each.kernel_name for each in features if each)}
             )
     return needs
+
+
+def with_board(needs: Needs) -> Needs:
+    return {architecture: [*tags, BOARD] for architecture, tags in needs.items()}
 
 
 def lacking(needs: Needs, machines: Iterable[Machine]) -> str | None:

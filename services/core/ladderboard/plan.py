@@ -26,16 +26,22 @@ class Plan:
     rtl_budget_seconds: float | None = None
     """Without it, RTL has the budget of C."""
 
+    board: bool = False
+    """Whether `power` is measured on a ChipWhisperer, and not simulated."""
+
 
 def make_plan(
     checks: Iterable[str] = (),
     profile: str | None = None,
     budget: float | None = None,
     seed: int | None = None,
+    board: bool = False,
 ) -> Plan:
     """A plan from the user's words. Each item of `checks` may be a comma-separated list."""
     words = [word for item in checks for word in item.replace(",", " ").split()]
     asked = {_choose("check", word, CHECKS) for word in words} or set(DEFAULT_CHECKS)
+    if board:
+        asked.add("power")
     chosen = _choose("profile", profile or "standard", BUDGET_SECONDS)
     if budget is not None and not 0 < budget <= MAX_BUDGET_SECONDS:
         raise BadInput(f"budget: give more than 0 and at most {MAX_BUDGET_SECONDS} seconds")
@@ -47,6 +53,7 @@ def make_plan(
         budget_seconds=budget or BUDGET_SECONDS[chosen],
         seed=secrets.randbelow(MAX_SEED) if seed is None else seed,
         rtl_budget_seconds=budget or RTL_BUDGET_FACTOR * BUDGET_SECONDS[chosen],
+        board=board,
     )
 
 

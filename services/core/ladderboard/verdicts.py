@@ -1,6 +1,6 @@
 """From the results of checks to claims, a run's status and the exit status."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from enum import IntEnum
 
 from ladderboard.report import (
@@ -8,7 +8,9 @@ from ladderboard.report import (
     Checks,
     Claim,
     ClaimOutcome,
+    Leakage,
     NoResult,
+    PowerResult,
     Report,
     Result,
     RunStatus,
@@ -21,6 +23,11 @@ DECIDED_BY: dict[Claim, tuple[CheckName, ...]] = {
     "regular": ("power",),
     "hides-key": ("power",),
     "blinded": ("power",),
+}
+POWER_TESTS: dict[Claim, str] = {
+    "regular": "sequence",
+    "hides-key": "key",
+    "blinded": "intermediates",
 }
 
 
@@ -45,6 +52,10 @@ def with_results(
     return variant.model_copy(update={"checks": checks, "claims": claims, "busy_threads": busy})
 
 
+def worst(verdicts: Iterable[Leakage]) -> Leakage:
+    return max(verdicts, key=["no-leak-found", "inconclusive", "leak"].index)
+
+
 def too_many_threads(busy: int, declared: int) -> str:
     return f"it keeps {busy} threads busy, and declares threads = {declared}"
 
@@ -61,6 +72,20 @@ def without_results(variant: VariantReport, instead: NoResult) -> VariantReport:
     """Drops what an unfinished attempt found, since its samples were never kept."""
     cleared = with_results(variant, dict.fromkeys(variant.checks.requested(), instead))
     return cleared.model_copy(update={"testbed": None, "build": None, "busy_threads": None})
+
+
+def with_share(
+    stored: VariantReport, new: VariantReport, share: Collection[CheckName] | None
+) -> VariantReport:
+    """What a job leaves, if its `share` of the checks is not all of them."""
+    if share is None:
+        return new
+    results = stored.checks.requested() | {name: getattr(new.checks, name) for name in share}
+    verify = results["verify"]
+    if isinstance(verify, VerifyResult) and not verify.passed:
+        dropped = (name for name in results if name != "verify" and results[name].status == "done")
+        results |= dict.fromkeys(dropped, NoResult(status="skipped", reason="it failed verify"))
+    return with_results(new if "verify" in share else stored, results)
 
 
 def failures(variant: VariantReport) -> list[str]:
@@ -93,13 +118,18 @@ def exit_status(report: Report, *, strict: bool) -> ExitStatus:
     if report.status == "failed":
         return ExitStatus.FAILED
     unanswered = any(
-        _verdict(variant.checks, name) == "inconclusive" or result.status == "skipped"
+        _is_unanswered(result)
         for variant in report.variants
-        for name, result in variant.checks.requested().items()
+        for result in variant.checks.requested().values()
     )
     if report.status != "passed" or (strict and unanswered):
         return ExitStatus.NOT_EVALUATED
     return ExitStatus.PASSED
+
+
+def _is_unanswered(result: Result | NoResult) -> bool:
+    parts = dict(result.tests).values() if isinstance(result, PowerResult) else [result]
+    return result.status == "skipped" or "inconclusive" in (getattr(x, "verdict", 0) for x in parts)
 
 
 def _verdict(checks: Checks, name: CheckName) -> str | None:
@@ -109,6 +139,8 @@ def _verdict(checks: Checks, name: CheckName) -> str | None:
 def _decide(claim: Claim, checks: Checks) -> ClaimOutcome:
     results = checks.requested()
     verdicts = {_verdict(checks, name) for name in DECIDED_BY[claim]}
+    if claim in POWER_TESTS and isinstance(checks.power, PowerResult):
+        verdicts = {getattr(checks.power.tests, POWER_TESTS[claim]).verdict}
     errors = any(results[name].status == "error" for name in DECIDED_BY[claim] if name in results)
     if "leak" in verdicts:
         return "refuted"

@@ -79,14 +79,16 @@ class _Evaluation:
                 return
 
     def _build(self, held: ExitStack, known_answers: Iterable[KnownAnswer]) -> Candidate:
-        variant, host = self._variant, self._host
+        variant, host, plan = self._variant, self._host, self._plan
         cases = list(supplied_cases(variant, known_answers))
-        operation = OPERATIONS[variant.settings.operation](variant.curve, self._plan.seed)
+        operation = OPERATIONS[variant.settings.operation](variant.curve, plan.seed)
         if variant.settings.is_rtl:
             simulated = self._compile(held.enter_context(rtl_build(variant, host.sandbox)))
-            return Design(variant, operation, simulated, cases, self._plan.profile, self._seconds)
+            return Design(
+                variant, operation, simulated, cases, plan.profile, self._seconds, plan.board
+            )
         build = self._compile(held.enter_context(native_build(variant, operation, host)))
-        return Subject(variant, operation, build, host, cases)
+        return Subject(variant, operation, build, host, cases, plan.board)
 
     def _compile(self, build: AnyBuild) -> AnyBuild:
         try:
@@ -98,11 +100,7 @@ class _Evaluation:
     def _check(self, name: CheckName, subject: Candidate) -> Result:
         checks = self._checks
         if name not in checks:
-            raise Unavailable(
-                "RTL has no branches or addresses to follow"
-                if name == "flow" and self._variant.settings.is_rtl
-                else f"this version has no {name} check"
-            )
+            raise Unavailable("RTL has no branches or addresses to follow")
         check = checks[name]
         later = self._plan.checks[self._plan.checks.index(name) :]
         weights = sum(checks[each].weight for each in later if each in checks)

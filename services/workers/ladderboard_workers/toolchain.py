@@ -22,7 +22,7 @@ def find_compiler(name: str) -> str:
     """The first on PATH that the sandbox can run: one under /usr, and no wrapper such as ccache."""
     for folder in os.get_exec_path():
         path = Path(shutil.which(name, path=folder) or "/").resolve()
-        if path.is_relative_to("/usr") and name.partition("-")[0] in path.name:
+        if path.is_relative_to("/usr") and _family(name) in path.name:
             return str(path)
     raise Unavailable(f"{name} is not installed here; `apt-get install {name}` adds it")
 
@@ -30,12 +30,16 @@ def find_compiler(name: str) -> str:
 @cache
 def compiler_version(name: str) -> str:
     """Such as "gcc 12.2.0"."""
-    family = name.partition("-")[0]
-    flag = "-dumpfullversion" if family == "gcc" else "-dumpversion"
+    family = _family(name)
+    flag = "-dumpfullversion" if family.endswith("gcc") else "-dumpversion"
     version = subprocess.run(
         [find_compiler(name), flag], capture_output=True, text=True, check=True
     )
     return f"{family} {version.stdout.strip()}"
+
+
+def _family(name: str) -> str:
+    return name.rstrip("0123456789").removesuffix("-") if "-" in name else name
 
 
 @cache
@@ -61,13 +65,13 @@ def replacing(file: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def build_trusted(folder: Path, arguments: Sequence[str]) -> Path:
+def build_trusted(folder: Path, arguments: Sequence[str], name: str = "gcc") -> Path:
     """What gcc makes of `arguments` in `folder`, which holds only our own sources."""
     try:
-        compiler = find_compiler("gcc")
+        compiler = find_compiler(name)
     except Unavailable as error:
         raise EvaluationError(str(error)) from error
-    key = hashlib.sha256(repr([platform.platform(), compiler_version("gcc"), *arguments]).encode())
+    key = hashlib.sha256(repr([platform.platform(), compiler_version(name), *arguments]).encode())
     for source in sorted(path for path in folder.rglob("*") if path.suffix in (".c", ".h", ".cpp")):
         key.update(source.read_bytes())
     product = cache_folder() / f"{folder.name}-{key.hexdigest()[:24]}"
@@ -79,7 +83,7 @@ def build_trusted(folder: Path, arguments: Sequence[str]) -> Path:
             )
             if built.returncode:
                 raise EvaluationError(
-                    f"gcc cannot build the {folder.name} code; try `ladderboard doctor`\n"
+                    f"{name} cannot build the {folder.name} code; try `ladderboard doctor`\n"
                     f"{built.stderr}"
                 )
     return product

@@ -11,6 +11,7 @@ from ladderboard.store.runs import list_runs
 from ladderboard_api.dependencies import Cursor, Database, Line, VisibleRun, Visitor
 from ladderboard_api.responses import html
 from ladderboard_api.routes.runs import report_of
+from ladderboard_api.routes.traces import VisibleAnalysis
 
 router = APIRouter(include_in_schema=False)
 
@@ -33,6 +34,11 @@ def runs(engine: Database, caller: Visitor, cursor: Cursor = None) -> Response:
 @router.get("/runs/{id}")
 def run(run_id: VisibleRun, engine: Database, caller: Visitor) -> Response:
     return html(dashboards.run_page(report_of(engine, run_id, caller)))
+
+
+@router.get("/traces/{id}")
+def traces(report: VisibleAnalysis) -> Response:
+    return html(dashboards.traces_page(report))
 
 
 @router.get("/static/{name}")

@@ -118,7 +118,7 @@ def cancel_run(caller: Writer, run_id: OwnRun, engine: Database) -> Response:
 def read_samples(
     run_id: VisibleRun, position: Position, check: CheckName, engine: Database
 ) -> Response:
-    """The raw measurements behind a variant's `bench` or `timing`, as NumPy's .npz."""
+    """The raw measurements behind a variant's `bench`, `timing` or `power`, as NumPy's .npz."""
     content = _evidence(engine, run_id, position, check, f"samples of {check}, or they have")
     return download(content, "application/octet-stream", f"{run_id}-{position}-{check}.npz")
 

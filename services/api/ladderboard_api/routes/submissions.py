@@ -4,13 +4,12 @@ import hashlib
 import logging
 import time
 from itertools import chain
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from fastapi import APIRouter, Form, Header, Request, Response, UploadFile
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field
 
-from ladderboard.errors import did_you_mean
 from ladderboard.known_answers import supplied_cases
 from ladderboard.plan import make_plan
 from ladderboard.report import Report
@@ -19,6 +18,7 @@ from ladderboard.store.workers import list_live
 from ladderboard.submission.archive import pack, unpack
 from ladderboard.submission.variants import Variant, read_variants, select
 from ladderboard_api.dependencies import Database, Line, Waker, Writer
+from ladderboard_api.forms import Upload
 from ladderboard_api.routes.runs import report_of
 
 logger = logging.getLogger(__name__)
@@ -27,7 +27,9 @@ router = APIRouter(tags=["submissions"])
 _CONFIRMING_SECONDS = 2
 
 
-class SubmissionForm(BaseModel):
+class SubmissionForm(Upload):
+    file_field: ClassVar[str] = "archive"
+
     archive: UploadFile = Field(description="A .tar.gz or .zip with one or more ladderboard.toml")
     checks: list[Line] = Field([], description="Comma-separated; by default all but power")
     profile: Line = Field("standard", description="quick, standard or thorough")
@@ -37,20 +39,7 @@ class SubmissionForm(BaseModel):
     branch: Line = "main"
     private: bool = False
     budget: float | None = Field(None, description="Seconds, in place of the profile's")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_unknown_fields(cls, form: object) -> object:
-        """A misspelt `private` must not publish the code. An empty field is an absent one."""
-        if not isinstance(form, dict):
-            return form
-        if not hasattr(form.get("archive"), "file"):
-            raise ValueError("send the archive as a multipart file, as in `curl -F archive=@FILE`")
-        for name in form.keys() - cls.model_fields.keys():
-            raise ValueError(
-                f'unknown field "{name[:100]}"; {did_you_mean(name, cls.model_fields)}'
-            )
-        return {name: value for name, value in form.items() if value not in ("", [""])}
+    board: bool = Field(False, description="Measure `power` on a ChipWhisperer")
 
 
 @router.post("/submissions", status_code=202, response_model=Report)
@@ -66,12 +55,13 @@ def submit(
 ) -> Response:
     """Stores the archive, and queues a job for each variant in it."""
     # The seed is never the author's, who could otherwise bring a table of the answers.
-    plan = make_plan(form.checks, form.profile, form.budget)
+    plan = make_plan(form.checks, form.profile, form.budget, board=form.board)
     tree = unpack(form.archive.file.read())
     variants = select(read_variants(tree), form.variant, form.curve)
     _confirm_known_answers(variants)
     archive = pack(tree)
-    asked = form.model_dump_json(exclude={"archive"}).encode()
+    # Without `board` where it is not set, so that keys from before that field still match.
+    asked = form.model_dump_json(exclude={"archive", *["board"] * (not form.board)}).encode()
     submission = Submission(
         owner=caller.owner,
         archive=archive,

@@ -44,6 +44,7 @@ def doctor(as_json: options.Json = False) -> None:
 
 def _packages() -> list[Package]:
     from ladderboard_cli.local_service.postgres import find_postgres
+    from ladderboard_workers.targets.native.memcheck import find_valgrind
 
     return [
         Package("gcc", "everything", lambda: find_compiler("gcc")),
@@ -53,6 +54,9 @@ def _packages() -> list[Package]:
         Package("verilator", "RTL", lambda: find_compiler("verilator_bin")),
         Package("g++", "RTL", lambda: find_compiler("g++")),
         Package("python3", "RTL", lambda: find_compiler("python3")),
+        Package("valgrind", "the taint of flow", find_valgrind),
+        Package("gcc-arm-none-eabi", "power", lambda: find_compiler("arm-none-eabi-gcc")),
+        Package("libnewlib-arm-none-eabi", "power", Path("/usr/lib/arm-none-eabi/newlib").exists),
         Package("bubblewrap", "isolation without Landlock", lambda: shutil.which("bwrap")),
         Package("postgresql", "serve", find_postgres),
         Package("redis-server", "serve", lambda: shutil.which("redis-server")),
@@ -86,8 +90,18 @@ def _examine_host() -> dict[str, Any]:
         if host.clock.floor(level) == level
         else "not yet seen, so figures may be noisy",
         "compiler": compiler_version("gcc"),
+        "board": _board(),
         "isolation": host.sandbox.describe(),
     }
     if not host.sandbox.isolates:
         facts["problem"] = "a worker will not start without seccomp, and Landlock or bubblewrap"
     return facts
+
+
+def _board() -> str:
+    from ladderboard_workers.targets.cortex_m4.board import find_board
+
+    try:
+        return str(find_board()["name"])
+    except Unavailable as reason:
+        return str(reason)

@@ -36,6 +36,7 @@ def run(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Keep the sources, raw samples and report here.")
     ] = None,
+    board: options.Board = False,
     strict: options.Strict = False,
     as_json: options.Json = False,
 ) -> None:
@@ -43,7 +44,7 @@ def run(
     from ladderboard_cli.batch import Batch, evaluating
     from ladderboard_workers.host import this_host
 
-    plan = make_plan(checks or [], profile, budget, seed)
+    plan = make_plan(checks or [], profile, budget, seed, board)
     tree, variants = load(paths, variant, curve)
     answers = [answer for file in vectors or [] for answer in _read_vectors(file, variants)]
     confirm_known_answers(variants, answers)
@@ -73,6 +74,7 @@ def run(
         profile=plan.profile,
         budget_seconds=plan.budget_seconds,
         rtl_budget_seconds=plan.rtl_budget_seconds,
+        board=board or None,
         started_at=started_at,
         finished_at=datetime.now(timezone.utc),
         variants=results,

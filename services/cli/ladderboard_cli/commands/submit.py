@@ -25,13 +25,14 @@ def submit(
     private: Annotated[
         bool, Option("--private", help="Hide the run from all but its owner and admins.")
     ] = False,
+    board: options.Board = False,
     strict: options.Strict = False,
     as_json: options.Json = False,
 ) -> None:
     """Pack the paths and submit them to LADDERBOARD_URL, with LADDERBOARD_TOKEN."""
     from ladderboard_cli.client import client_from_environment
 
-    plan = make_plan(checks or [], profile, budget)
+    plan = make_plan(checks or [], profile, budget, board=board)
     tree, variants = load(paths, variant, curve)
     confirm_known_answers(variants, [])
     client = client_from_environment()
@@ -44,6 +45,7 @@ def submit(
         "branch": branch,
         "revision": revision,
         "private": private,
+        "board": board or None,
     }
     run = client.submit(pack(tree), fields)
     say(f"Submitted: {client.url}/runs/{run.id}")

@@ -8,7 +8,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, Engine, func, insert, select, update
 
 from ladderboard.plan import Plan
-from ladderboard.report import Evidence, NoResult, VariantReport
+from ladderboard.report import CheckName, Evidence, NoResult, VariantReport
 from ladderboard.store import progress
 from ladderboard.store.tables import jobs, runs, samples
 from ladderboard.verdicts import without_results
@@ -22,21 +22,24 @@ class Job:
     run_id: UUID
     position: int
     attempt: int
+    checks: list[CheckName] | None = None
+    """Its share of the run's checks, if another job has the rest."""
 
     @property
     def for_log(self) -> dict[str, object]:
         return {"run": self.run_id, "job": self.id, "attempt": self.attempt}
 
 
-JOB_COLUMNS = (jobs.c.id, jobs.c.run_id, jobs.c.position, jobs.c.attempt)
+JOB_COLUMNS = (jobs.c.id, jobs.c.run_id, jobs.c.position, jobs.c.attempt, jobs.c.checks)
 
 
 def instructions(engine: Engine, job: Job) -> tuple[VariantReport, Plan]:
     with engine.connect() as connection:
         run = connection.execute(select(runs).where(runs.c.id == job.run_id)).one()
         variant = progress.read_variant(connection, job.run_id, job.position)
+    checks = tuple(name for name in run.checks if name in ("verify", *(job.checks or run.checks)))
     return variant, Plan(
-        tuple(run.checks), run.profile, run.budget_seconds, run.seed, run.rtl_budget_seconds
+        checks, run.profile, run.budget_seconds, run.seed, run.rtl_budget_seconds, bool(run.board)
     )
 
 
@@ -53,7 +56,7 @@ def report_progress(engine: Engine, job: Job, variant: VariantReport) -> None:
     with engine.begin() as connection:
         if _lock(connection, job):
             progress.start_run(connection, job.run_id)
-            progress.write_variant(connection, job.run_id, job.position, variant)
+            progress.write_variant(connection, job.run_id, job.position, variant, job.checks)
 
 
 def complete(
@@ -107,10 +110,10 @@ def _requeue(connection: Connection, job: Job) -> None:
     connection.execute(update(jobs).where(jobs.c.id == job.id).values(state="queued"))
     variant = progress.read_variant(connection, job.run_id, job.position)
     queued = without_results(variant, NoResult(status="queued"))
-    progress.write_variant(connection, job.run_id, job.position, queued)
+    progress.write_variant(connection, job.run_id, job.position, queued, job.checks)
 
 
 def close(connection: Connection, job: Job, variant: VariantReport) -> None:
     connection.execute(update(jobs).where(jobs.c.id == job.id).values(state="closed"))
-    progress.write_variant(connection, job.run_id, job.position, variant)
+    progress.write_variant(connection, job.run_id, job.position, variant, job.checks)
     progress.finish_run_if_done(connection, job.run_id)

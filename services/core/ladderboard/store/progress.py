@@ -4,12 +4,12 @@ from uuid import UUID
 
 from sqlalchemy import Connection, Engine, exists, func, select, update
 
-from ladderboard.report import UNFINISHED, NoResult, RunStatus, VariantReport
+from ladderboard.report import UNFINISHED, CheckName, NoResult, RunStatus, VariantReport
 from ladderboard.speedups import with_speedups
 from ladderboard.store.events import add_run_event, add_variant_event
 from ladderboard.store.runs import variants_of
 from ladderboard.store.tables import jobs, results, runs
-from ladderboard.verdicts import run_status, without_results
+from ladderboard.verdicts import run_status, with_share, without_results
 
 
 def lock_run(connection: Connection, run_id: UUID) -> RunStatus:
@@ -32,8 +32,14 @@ def read_variant(connection: Connection, run_id: UUID, position: int) -> Variant
 
 
 def write_variant(
-    connection: Connection, run_id: UUID, position: int, variant: VariantReport
+    connection: Connection,
+    run_id: UUID,
+    position: int,
+    variant: VariantReport,
+    share: list[CheckName] | None = None,
 ) -> None:
+    if share:
+        variant = with_share(read_variant(connection, run_id, position), variant, share)
     # Only a variant that was judged, and has no check left, replaces an earlier result.
     statuses = [result.status for result in variant.checks.requested().values()]
     finished = statuses[0] == "done" and set(statuses).isdisjoint(UNFINISHED)
@@ -63,11 +69,11 @@ def cancel_run(engine: Engine, run_id: UUID) -> RunStatus:
             return status
         close = update(jobs).where(jobs.c.run_id == run_id, jobs.c.state != "closed")
         skipped = NoResult(status="skipped", reason="the run was cancelled")
-        for position in connection.scalars(
-            close.values(state="closed").returning(jobs.c.position)
+        for position, share in connection.execute(
+            close.values(state="closed").returning(jobs.c.position, jobs.c.checks)
         ).all():
             variant = read_variant(connection, run_id, position)
-            write_variant(connection, run_id, position, without_results(variant, skipped))
+            write_variant(connection, run_id, position, without_results(variant, skipped), share)
         _finish(connection, run_id, "cancelled")
     return "cancelled"
 

@@ -11,7 +11,7 @@ from ladderboard.store.pages import Page, newest_first
 from ladderboard.store.tables import archives, jobs, results, runs, samples
 from ladderboard.store.tokens import Caller, visible_to
 from ladderboard.store.workers import live_within
-from ladderboard.verdicts import without_results
+from ladderboard.verdicts import with_share, without_results
 
 
 def find_summary(engine: Engine, run_id: UUID, caller: Caller | None) -> RunSummary | None:
@@ -60,17 +60,16 @@ def variants_of(connection: Connection, run_id: UUID) -> list[VariantReport]:
 def _with_waits(connection: Connection, run_id: UUID) -> list[VariantReport]:
     """A queued variant that no live worker can take says what it is waiting for."""
     variants = variants_of(connection, run_id)
-    query = select(jobs.c.position, jobs.c.needs, jobs.c.testbed).where(
+    query = select(jobs.c.position, jobs.c.needs, jobs.c.testbed, jobs.c.checks).where(
         jobs.c.run_id == run_id, jobs.c.state == "queued"
     )
     queued = connection.execute(query).all()
     live = live_within(connection, 0) if queued else []
-    for position, needs, testbed in queued:
+    for position, needs, testbed, share in queued:
         if missing := lacking(needs, (each for each in live if testbed in (None, each.testbed.id))):
             reason = f"waiting for {missing}" + (f", on the testbed {testbed}" if testbed else "")
-            variants[position] = without_results(
-                variants[position], NoResult(status="queued", reason=reason)
-            )
+            waiting = without_results(variants[position], NoResult(status="queued", reason=reason))
+            variants[position] = with_share(variants[position], waiting, share)
     return variants
 
 

@@ -11,11 +11,12 @@ from sqlalchemy.dialects.postgresql import insert
 
 from ladderboard import __version__
 from ladderboard.errors import BadInput, NotYours, OverQuota
-from ladderboard.needs import Needs, needs_of
+from ladderboard.needs import BOARD, Needs, needs_of, with_board
 from ladderboard.plan import Plan
 from ladderboard.report import TIMED_CHECKS
 from ladderboard.store.events import add_run_event
 from ladderboard.store.tables import archives, implementations, jobs, owners, results, runs
+from ladderboard.store.workers import known_workers
 from ladderboard.submission.variants import Variant
 
 
@@ -61,6 +62,7 @@ def create_run(engine: Engine, submission: Submission, max_queued_jobs: int) -> 
         budget_seconds=plan.budget_seconds,
         rtl_budget_seconds=plan.rtl_budget_seconds,
         seed=plan.seed,
+        board=plan.board or None,
         status="queued",
     )
     with engine.begin() as connection:
@@ -113,6 +115,8 @@ def _check_quota(connection: Connection, submission: Submission, limit: int) -> 
 
 def _add_jobs(connection: Connection, run_id: UUID, submission: Submission) -> None:
     result_rows, job_rows = [], []
+    # Where no board is known, no job waits for one: the variant's own job skips `power`.
+    apart = submission.plan.board and any(BOARD in each.tools for each in known_workers(connection))
     for position, variant in enumerate(submission.variants):
         place = {"run_id": run_id, "position": position}
         identity = zip(
@@ -120,6 +124,12 @@ def _add_jobs(connection: Connection, run_id: UUID, submission: Submission) -> N
         )
         document = variant.queued(submission.plan.checks).to_json()
         result_rows.append({**place, **dict(identity), "document": document})
-        job_rows.append({**place, "owner": submission.owner, "needs": submission.needs[position]})
+        needs = submission.needs[position]
+        job = {**place, "owner": submission.owner, "needs": needs, "checks": None}
+        if apart and not variant.settings.is_rtl:
+            others = [name for name in submission.plan.checks if name != "power"]
+            job_rows.append(job | {"checks": others})
+            job |= {"needs": with_board(needs_of(variant.settings)), "checks": ["power"]}
+        job_rows.append(job)
     connection.execute(insert(results), result_rows)
     connection.execute(insert(jobs), job_rows)

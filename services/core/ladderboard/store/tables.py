@@ -18,7 +18,7 @@ archives = _table("archives", "sha256 content")
 runs = _table(
     "runs",
     "id number owner private branch revision purpose archive_sha256 idempotency_key request_sha256 "
-    "version profile budget_seconds rtl_budget_seconds seed status "
+    "version profile budget_seconds rtl_budget_seconds seed board status "
     "submitted_at started_at finished_at",
     checks=ARRAY(Text),
 )
@@ -35,6 +35,7 @@ jobs = _table(
     "id run_id position owner testbed state attempt failures worker "
     "queued_at claimed_at lease_ends_at",
     needs=JSONB(),
+    checks=ARRAY(Text),
 )
 workers = _table("workers", "id started_at seen_at live_until", document=JSON())
 latest_results = _table(
@@ -43,3 +44,4 @@ latest_results = _table(
     "implementation variant curve operation testbed finished_at",
     document=JSON(),
 )
+trace_analyses = _table("trace_analyses", "id number owner private submitted_at", document=JSON())

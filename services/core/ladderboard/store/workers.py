@@ -38,6 +38,11 @@ def list_live(engine: Engine) -> list[LiveWorker]:
         return live_within(connection, 0)
 
 
+def known_workers(connection: Connection) -> list[LiveWorker]:
+    """With those that are only away for the day."""
+    return live_within(connection, timedelta(days=1).total_seconds())
+
+
 def live_within(connection: Connection, seconds: float) -> list[LiveWorker]:
     """Those that were live at some time in the last `seconds`."""
     busy = exists().where(jobs.c.state == "running", jobs.c.worker == workers.c.id).label("busy")

@@ -26,12 +26,13 @@ from ladderboard.report import Claim
 MAX_ITEMS = 500
 MAX_THREADS = 16
 MAX_PHASES = 16
+MAX_WINDOW_START, MAX_WINDOW = 1 << 31, 1 << 20
 PORTS = ("clk", "rst", "start", "k", "px", "py", "rnd", "done", "qx", "qy", "phase")
 
 Cpu = Literal["native", "portable"] | list[str] | dict[str, list[str]]
 
 # Parts of the interface that this version cannot evaluate: they are refused by name.
-UNSUPPORTED_KEYS = ("build", "primitive", "bytes", "power_window")
+UNSUPPORTED_KEYS = ("build", "primitive", "bytes")
 UNSUPPORTED_VALUES = ("supercop", "dudect", "custom")
 
 
@@ -94,6 +95,17 @@ def _constant(value: object) -> int:
         if isinstance(number, int) and number >= 0:
             return int(number)
     raise ValueError('give a number that is not negative, such as 1 or "0x1f"')
+
+
+def _window(value: object) -> tuple[int, int]:
+    if isinstance(value, list) and [type(each) for each in value] == [int, int]:
+        first, count = value
+        if 0 <= first <= MAX_WINDOW_START and 0 < count <= MAX_WINDOW:
+            return first, count
+    raise ValueError(
+        f"give [first, count], with first from 0 to {MAX_WINDOW_START:,} "
+        f"and count from 1 to {MAX_WINDOW:,}"
+    )
 
 
 def _cpu(value: Any) -> Any:
@@ -189,6 +201,7 @@ class Settings(Table):
     edge_cases: StrictBool = True
     vectors: Paths = []
     published: Annotated[list[Figure], Field(max_length=50)] = []
+    power_window: Annotated[tuple[int, int] | None, PlainValidator(_window)] = None
     top: Identifier | None = None
     core: Identifier | None = None
     phases: Phases = []

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from ladderboard.report import CheckName
 from ladderboard_workers.checks.bench import bench
+from ladderboard_workers.checks.flow import flow
+from ladderboard_workers.checks.power import power, rtl_power
 from ladderboard_workers.checks.rtl.bench import bench as rtl_bench
 from ladderboard_workers.checks.rtl.size import size as rtl_size
 from ladderboard_workers.checks.rtl.timing import timing as rtl_timing
@@ -28,6 +30,8 @@ CHECKS: dict[CheckName, Check] = {
     "bench": Check(bench, weight=2),
     "size": Check(size, weight=0),
     "timing": Check(timing, weight=3),
+    "flow": Check(flow, weight=2),
+    "power": Check(power, weight=0),
 }
 
 RTL_CHECKS: dict[CheckName, Check] = {
@@ -35,4 +39,5 @@ RTL_CHECKS: dict[CheckName, Check] = {
     "bench": Check(rtl_bench, weight=0),
     "size": Check(rtl_size, weight=0),
     "timing": Check(rtl_timing, weight=3),
+    "power": Check(rtl_power, weight=0),
 }

@@ -2,6 +2,8 @@
 
 import io
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -35,6 +37,9 @@ class Subject:
     build: NativeBuild
     host: Host
     supplied_cases: list[Case]
+    board: bool = False
+    """Whether `power` is to use a ChipWhisperer."""
+
     failed_cases: set[str] = field(default_factory=set)
     """The names of edge cases that `verify` let pass, and that other checks must avoid."""
 
@@ -59,6 +64,15 @@ class Budget:
     def restart(self) -> None:
         """Waiting for a core is no part of a budget."""
         self._start = time.monotonic()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Nor is building."""
+        spent = self.spent()
+        try:
+            yield
+        finally:
+            self._start = time.monotonic() - spent
 
     def spent(self) -> float:
         return time.monotonic() - self._start

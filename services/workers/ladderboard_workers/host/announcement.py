@@ -9,10 +9,11 @@ from pathlib import Path
 
 from ladderboard import __version__
 from ladderboard.cpu_features import FEATURES
-from ladderboard.needs import RTL_TOOLS, Machine
+from ladderboard.needs import BOARD, RTL_TOOLS, Machine
 from ladderboard_workers.errors import Unavailable
 from ladderboard_workers.host import Host
 from ladderboard_workers.host.cores import physical_cores
+from ladderboard_workers.targets.cortex_m4.board import has_board
 from ladderboard_workers.targets.rtl.tools import can_simulate
 from ladderboard_workers.toolchain import find_compiler
 
@@ -27,7 +28,7 @@ def describe_machine(host: Host) -> Machine:
         architecture=processor.architecture,
         features=sorted(processor.features & known),
         cores=len(physical_cores()),
-        tools=_compilers() + [RTL_TOOLS] * can_simulate(),
+        tools=_compilers() + [RTL_TOOLS] * can_simulate() + [BOARD] * has_board(),
         isolation=host.sandbox.describe(),
     )
 

@@ -11,8 +11,9 @@ from ladderboard.report import Testbed
 from ladderboard_workers.errors import EvaluationError, Fault
 from ladderboard_workers.host.processor import Processor
 from ladderboard_workers.sandbox import Policy, Sandbox
+from ladderboard_workers.targets.native.binary import PROGRAM
 from ladderboard_workers.targets.native.harness_code import probe_program
-from ladderboard_workers.targets.native.program import PROGRAM, Calls, PerfEvent, Program
+from ladderboard_workers.targets.native.program import Calls, PerfEvent, Program
 from ladderboard_workers.targets.native.slices import read_slices, total_ticks
 from ladderboard_workers.targets.native.workspace import workspace, write_files
 from ladderboard_workers.toolchain import cache_folder, replacing

@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -75,12 +75,15 @@ class Sandbox:
         policy: Policy,
         seconds: float,
         descriptors: Sequence[int] = (),
+        is_done: Callable[[], bool] = lambda: False,
     ) -> Outcome:
         """Runs a command to its end, watching what it and its children use together."""
         deadline = time.monotonic() + seconds
         with self.start(command, policy, descriptors) as process:
             exceeded = None
-            while not exceeded and not process.ended_within(interruption.POLL_SECONDS):
+            while not (exceeded or is_done()) and not process.ended_within(
+                interruption.POLL_SECONDS
+            ):
                 exceeded = "time" if time.monotonic() > deadline else _excess(process, policy)
             return Outcome(process.stop(), process.output(), exceeded)
 
@@ -93,7 +96,7 @@ class Sandbox:
     def _options(self, policy: Policy) -> Iterator[object]:
         if self.files == "landlock":
             yield from ("-l", "-w", "/dev/null")
-            for path in (*SYSTEM_FILES, *policy.read):
+            for path in (*SYSTEM_FILES, *policy.read, *["/proc/self/maps"] * policy.own_maps):
                 yield from ("-r", path)
         for cpu in () if policy.core is None else (policy.core, *policy.more_cores):
             yield from ("-c", cpu)
@@ -134,6 +137,7 @@ class Sandbox:
             command += ["--dev-bind" if path.startswith("/dev/") else "--ro-bind-try", path, path]
         if policy.write:
             command += ["--bind", str(policy.write), str(policy.write)]
+        command += ["--proc", "/proc"] * policy.own_maps  # of its own processes only
         command += ["--dev-bind", "/dev/null", "/dev/null", "--remount-ro", "/"]
         return [*command, "--chdir", str(policy.cwd)]
 

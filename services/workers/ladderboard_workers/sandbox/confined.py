@@ -90,6 +90,9 @@ class Confined:
             return text
         return f"…{text}" if from_end else f"{text}…"
 
+    def printed(self, most_bytes: int) -> str:
+        return os.pread(self._output.fileno(), most_bytes, 0).decode(errors="replace")
+
     def innermost_pid(self) -> int:
         """Of a command that starts no process: its own, past those of bubblewrap."""
         child_of = {each.parent: int(each.folder.name) for each in processes(group=self.pid)}

@@ -45,5 +45,8 @@ class Policy:
     patient: bool = False
     """A thread that is woken waits its turn, and does not push aside the one that woke it."""
 
+    own_maps: bool = False
+    """Whether it may read /proc/self/maps, as Valgrind must."""
+
     counter: tuple[int, int, int] | None = None
     """A descriptor, and the type and configuration of the perf event to open there."""

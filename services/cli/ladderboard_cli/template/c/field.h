@@ -47,16 +47,20 @@ static inline polynomial read_polynomial(const uint8_t *bytes) {
     return a;
 }
 
-static inline __uint128_t carryless(uint64_t a, uint64_t b) {
+typedef uint64_t word_pair __attribute__((vector_size(16)));
+
+static inline word_pair carryless(uint64_t a, uint64_t b) {
 #if defined(__PCLMUL__)
-    return (__uint128_t)_mm_clmulepi64_si128(_mm_cvtsi64_si128(a), _mm_cvtsi64_si128(b), 0);
+    return (word_pair)_mm_clmulepi64_si128(_mm_cvtsi64_si128(a), _mm_cvtsi64_si128(b), 0);
 #elif defined(__ARM_FEATURE_AES)
-    return vmull_p64(a, b);
+    return (word_pair)vreinterpretq_u64_p128(vmull_p64(a, b));
 #else
-    __uint128_t sum = 0;
-    for (int bit = 0; bit < 64; bit++)
-        sum ^= (__uint128_t)(a & mask_of(b >> bit & 1)) << bit;
-    return sum;
+    uint64_t low = 0, high = 0;
+    for (int bit = 0; bit < 64; bit++, b <<= 1) {
+        high = high << 1 | low >> 63;
+        low = low << 1 ^ (a & mask_of(b >> 63));
+    }
+    return (word_pair){low, high};
 #endif
 }
 
@@ -66,9 +70,9 @@ static inline unreduced schoolbook(polynomial a, polynomial b) {
     for (int i = 0; i < WORDS; i++) {
 #pragma GCC unroll 9
         for (int j = 0; j < WORDS; j++) {
-            __uint128_t part = carryless(a.word[i], b.word[j]);
-            c.word[i + j] ^= (uint64_t)part;
-            c.word[i + j + 1] ^= (uint64_t)(part >> 64);
+            word_pair part = carryless(a.word[i], b.word[j]);
+            c.word[i + j] ^= part[0];
+            c.word[i + j + 1] ^= part[1];
         }
     }
     return c;

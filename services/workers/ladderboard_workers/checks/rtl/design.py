@@ -33,6 +33,7 @@ class Design:
     supplied_cases: list[Case]
     profile: Profile
     budget_seconds: float
+    board: bool = False
     failed_cases: set[str] = field(default_factory=set)
     passed: list[Trial] = field(default_factory=list)
 
@@ -46,12 +47,12 @@ class Design:
         """The most that one operation may take to simulate."""
         return max(self.budget_seconds, LEAST_SECONDS)
 
-    def inputs_of(self, case: Case) -> dict[str, int]:
-        """With fresh random bits."""
+    def inputs_of(self, case: Case, rng: Random | None = None) -> dict[str, int]:
+        """With fresh random bits, unless `rng` gives them."""
         size, point = self.variant.curve.field.size, b"".join(case.inputs[1:])
         values = {"k": case.inputs[0], "px": point[:size], "py": point[size:]}
         inputs = {port: int.from_bytes(value, "big") for port, value in values.items()}
-        inputs["rnd"] = self._rng.getrandbits(self.build.widths.get("rnd", 0))
+        inputs["rnd"] = (rng or self._rng).getrandbits(self.build.widths.get("rnd", 0))
         return {port: value for port, value in inputs.items() if port in self.build.widths}
 
     def simulate(

@@ -52,6 +52,7 @@ static const int FOR_COMPILING[] = {
     SYS_wait4, SYS_waitid, SYS_pipe2, SYS_unlinkat, SYS_renameat, SYS_renameat2, SYS_ftruncate,
     SYS_umask, SYS_chdir, SYS_fchdir, SYS_statfs, SYS_fstatfs, SYS_mkdirat,
     SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_eventfd2, /* wasmtime, under Yosys */
+    SYS_rt_sigtimedwait, SYS_getrlimit, SYS_setrlimit,                 /* Valgrind */
 #ifdef __x86_64__
     SYS_pipe, SYS_unlink, SYS_rename, SYS_getpgrp, SYS_mkdir, SYS_rmdir, SYS_epoll_wait,
 #endif

@@ -1,6 +1,5 @@
 """A variant built for this machine."""
 
-import hashlib
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,27 +16,30 @@ from ladderboard.submission.variants import Variant
 from ladderboard_workers.errors import EvaluationError, Fault
 from ladderboard_workers.host import Host
 from ladderboard_workers.sandbox import MIB, Children, Policy
+from ladderboard_workers.targets.native.binary import Binary
 from ladderboard_workers.targets.native.census import Census
-from ladderboard_workers.targets.native.compiler import Compiler
-from ladderboard_workers.targets.native.flags import compile_flags
+from ladderboard_workers.targets.native.compiler import DEBUG_FLAG, Compiler
+from ladderboard_workers.targets.native.flags import compile_flags, within_valgrind
 from ladderboard_workers.targets.native.harness_code import LINK_FLAGS, harness_object
-from ladderboard_workers.targets.native.program import PROGRAM, PerfEvent, Program
-from ladderboard_workers.targets.native.workspace import workspace, write_files
+from ladderboard_workers.targets.native.program import PerfEvent, Program
+from ladderboard_workers.targets.native.workspace import workspace
 from ladderboard_workers.toolchain import compiler_version
 
 _MEMORY_BYTES = 1024 * MIB
 _THREAD_BYTES = 128 * MIB  # address space for a thread's stack and its malloc arena
+_HARNESS = "harness.o"
+_STRIPPING = ("-s", "-Wl,-s", "-Wl,-S", "-Wl,--strip-all", "-Wl,--strip-debug")
 _BOOKKEEPING = (".eh_frame", ".got", ".plt", ".interp", ".sframe")
 
 
 class NativeBuild:
     def __init__(self, variant: Variant, operation: Operation, host: Host, folder: Path) -> None:
         self._variant, self._operation, self._host = variant, operation, host
-        self._program_folder = folder / "program"
-        self._processes = count()
+        self._folder, self._processes = folder, count()
+        self._rebuilt: dict[tuple[str, ...], Binary] = {}
         self.census = Census(variant.settings.threads)
         flags = compile_flags(variant, host.processor)
-        self._compiler = Compiler(variant, flags, host.sandbox, folder, harness_object(operation))
+        self._compiler = self._new_compiler(flags, folder)
         self.description = Build(
             compiler=compiler_version(variant.settings.compiler),
             flags=flags,
@@ -46,12 +48,15 @@ class NativeBuild:
         )
 
     def compile(self) -> None:
-        self._compiler.compile(self._operation.seed)
-        libraries = [f"-l{name}" for name in (*self._variant.settings.libraries, "m", "pthread")]
-        binary = self._compiler.link([self._compiler.harness, *libraries, *LINK_FLAGS])
-        write_files(self._program_folder, {PROGRAM: binary}, mode=0o555)
-        sha256 = hashlib.sha256(binary).hexdigest()
-        self.description = self.description.model_copy(update={"binary_sha256": sha256})
+        self.timed = self._linked(self._compiler, self._folder)
+        self.description = self.description.model_copy(update={"binary_sha256": self.timed.sha256})
+
+    def with_lines(self) -> Binary:
+        """Built again with debugging data, which should change no instruction."""
+        return self._rebuild(self.description.flags)
+
+    def for_valgrind(self) -> Binary:
+        return self._rebuild(within_valgrind(self.description.flags, self._host.processor))
 
     def start(
         self, cpus: Sequence[int] = (), event: PerfEvent | None = None, *, watched: bool = False
@@ -61,8 +66,8 @@ class NativeBuild:
         The census counts the threads of a process that is `watched`.
         """
         policy = Policy(
-            cwd=self._program_folder,
-            read=(self._program_folder,),
+            cwd=self.timed.folder,
+            read=(self.timed.folder,),
             children=Children.THREADS,
             memory_bytes=_MEMORY_BYTES + (self._variant.settings.threads - 1) * _THREAD_BYTES,
             core=cpus[0] if cpus else None,
@@ -94,6 +99,28 @@ class NativeBuild:
             sum(size for kind, size in sections if kind == "SHT_PROGBITS"),
             sum(size for kind, size in sections if kind == "SHT_NOBITS"),
         )
+
+    def _rebuild(self, flags: list[str]) -> Binary:
+        if (key := tuple(flags)) not in self._rebuilt:
+            folder = self._folder / f"again-{next(self._processes)}"
+            kept = [flag for flag in flags if flag not in _STRIPPING]
+            self._rebuilt[key] = self._linked(
+                self._new_compiler([*kept, DEBUG_FLAG], folder), folder
+            )
+        return self._rebuilt[key]
+
+    def _new_compiler(self, flags: list[str], folder: Path) -> Compiler:
+        name, supplied = (
+            self._variant.settings.compiler,
+            {_HARNESS: harness_object(self._operation)},
+        )
+        return Compiler(self._variant, name, flags, self._host.sandbox, folder, supplied)
+
+    def _linked(self, compiler: Compiler, folder: Path) -> Binary:
+        compiler.compile(self._operation.seed)
+        libraries = [f"-l{name}" for name in (*self._variant.settings.libraries, "m", "pthread")]
+        content = compiler.link([compiler.supplied(_HARNESS), *libraries, *LINK_FLAGS])
+        return Binary(content, folder / "program")
 
 
 @contextmanager

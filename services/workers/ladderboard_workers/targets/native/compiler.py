@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from ladderboard.submission.tree import Tree
 from ladderboard.submission.variants import Variant
 from ladderboard.text import without_mark
 from ladderboard_workers.errors import Fault
@@ -19,20 +20,31 @@ from ladderboard_workers.targets.native.workspace import make_folder, read_produ
 from ladderboard_workers.toolchain import find_compiler
 
 BUILD_SECONDS = 120
-HARNESS_OBJECT = "harness.o"
+DEBUG_ROOT = "/submission"
+"""What debugging data call the variant's root."""
+
+DEBUG_FLAG = "-gdwarf-4"  # Valgrind 3.19 cannot read clang's version 5
 
 
 class Compiler:
     def __init__(
-        self, variant: Variant, flags: list[str], sandbox: Sandbox, folder: Path, harness: bytes
+        self,
+        variant: Variant,
+        name: str,
+        flags: list[str],
+        sandbox: Sandbox,
+        folder: Path,
+        supplied: Tree,
     ) -> None:
+        """`supplied` has our own files that the link needs."""
         self._variant, self._sandbox = variant, sandbox
-        name = variant.settings.compiler
         self._command = [find_compiler(name), *(["-Qunused-arguments"] * name.startswith("clang"))]
         self._flags = flags
         self._files = {path: _without_mark(path, data) for path, data in variant.files().items()}
         sources = write_files(folder / "sources", self._files)
-        supplied = {HEADER.name: HEADER.read_bytes(), HARNESS_OBJECT: harness}
+        if DEBUG_FLAG in flags:
+            self._command.append(f"-fdebug-prefix-map={sources}={DEBUG_ROOT}")
+        supplied = {HEADER.name: HEADER.read_bytes(), **supplied}
         self._supplied = write_files(folder / "supplied", supplied)
         self._products = make_folder(folder / "products")
         self._policy = Policy(
@@ -47,9 +59,8 @@ class Compiler:
         self._seconds_left: float = BUILD_SECONDS
         self._objects: list[str] = []
 
-    @property
-    def harness(self) -> str:
-        return self._relative(self._supplied / HARNESS_OBJECT)
+    def supplied(self, name: str) -> str:
+        return self._relative(self._supplied / name)
 
     def compile(self, seed: int) -> None:
         """Object files are shared among the builds that have this seed."""

@@ -1,5 +1,6 @@
 """Puts into words how a submission's process went wrong."""
 
+import re
 import signal
 from collections.abc import Sequence
 
@@ -56,6 +57,12 @@ def with_arguments(
     first, *rest = message.split("\n")
     lines = (f"  {name} = {shorten(value, _SHOWN_DIGITS)}" for name, value in values)
     return "\n".join([first, *lines, *rest])
+
+
+def first_error(words: str) -> str:
+    """One line of what a compiler said."""
+    lines = [line for line in words.splitlines() if re.search("error|undefined|overflow", line)]
+    return shorten(lines[0] if lines else words, 300)
 
 
 def _ending(status: int, policy: Policy) -> str:

@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from ladderboard.operations import Rows
 
 EXCHANGE_BYTES = 16 << 20
+MAILBOX = EXCHANGE_BYTES - (1 << 17)
+"""Where the stepper talks. A stepped request has one call, and never reaches this far."""
+
 OUT = 3
 _PROBE_FIELDS = "chain sentinel empty wall_ns cpu_ns sleeps preemptions waited hand_over"
 PROBE = np.dtype([(name, "u8") for name in _PROBE_FIELDS.split()])
@@ -20,6 +23,12 @@ HAND_OVERS = 16
 MAX_HELPERS = 15
 
 _CLOSE_ON_EXEC = 1
+
+
+class Inspection(IntEnum):
+    NONE = 0
+    TAINT = 1
+    STEPS = 2
 
 
 class Problem(IntEnum):
@@ -37,7 +46,7 @@ def _words(names: str) -> list[tuple[str, type[ctypes.c_uint64]]]:
 
 class Header(ctypes.Structure):
     _fields_ = (
-        *_words("calls count slice_calls probe_steps measure_stack"),
+        *_words("calls count slice_calls probe_steps measure_stack inspection secrets"),
         ("size", ctypes.c_uint64 * (OUT + 1)),
         ("offset", ctypes.c_uint64 * (OUT + 1)),
         *_words("ticks_offset probes_offset helpers"),
@@ -80,26 +89,29 @@ class Exchange:
 
     def outputs(self) -> Rows:
         calls, size = self._request.calls, self._request.size[OUT]
-        data = self._read(self._request.offset[OUT], calls * size)
+        data = self.read(self._request.offset[OUT], calls * size)
         return np.frombuffer(data, np.uint8).reshape(calls, size)
 
     def ticks(self) -> NDArray[np.uint64]:
-        data = self._read(self._request.ticks_offset, 8 * self._request.calls)
+        data = self.read(self._request.ticks_offset, 8 * self._request.calls)
         return np.frombuffer(data, np.uint64)
 
     def probes(self) -> NDArray[np.void]:
         """A row for each probe, and a column for each core."""
         cores = 1 + self._request.helpers
         slices = -(-self._request.calls // self._request.slice_calls)
-        data = self._read(self._request.probes_offset, (slices + 1) * cores * PROBE.itemsize)
+        data = self.read(self._request.probes_offset, (slices + 1) * cores * PROBE.itemsize)
         return np.frombuffer(data, PROBE).reshape(-1, cores)
 
     def close(self) -> None:
         self._memory.close()
         os.close(self.descriptor)
 
-    def _read(self, offset: int, size: int) -> bytes:
+    def read(self, offset: int, size: int) -> bytes:
         return self._memory[offset : offset + size]
+
+    def write(self, offset: int, data: bytes) -> None:
+        self._memory[offset : offset + len(data)] = data
 
 
 def most_calls(bytes_per_call: int, cores: int = 1) -> int:

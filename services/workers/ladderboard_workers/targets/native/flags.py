@@ -1,6 +1,7 @@
 """The compiler's flags for a variant on this machine."""
 
 import posixpath
+import re
 
 from ladderboard.cpu_features import find_feature
 from ladderboard.submission.settings import Cpu
@@ -8,18 +9,34 @@ from ladderboard.submission.variants import Variant
 from ladderboard_workers.errors import Unavailable
 from ladderboard_workers.host.processor import Processor
 
+_BEYOND_VALGRIND = {name: name for name in ("avx512f", "vpclmulqdq", "gfni", "vaes")} | {
+    "sha_ni": "sha"
+}
+
 
 def compile_flags(variant: Variant, processor: Processor) -> list[str]:
     """Paths in them are relative to the manifest. The author's flags come late, and so win."""
     settings = variant.settings
+    return [*_cpu_flags(settings.cpu, processor), *source_flags(variant, settings.flags)]
+
+
+def source_flags(variant: Variant, own: list[str]) -> list[str]:
+    """Those for any processor."""
     return [
-        *_cpu_flags(settings.cpu, processor),
         # A section for each function lets `size` leave out what the operation never reaches.
         *("-ffunction-sections", "-fdata-sections"),
-        *settings.flags,
+        *own,
         *(f"-D{name}={value}" for name, value in variant.macros.items()),
         *(f"-I{from_manifest(variant, folder)}" for folder in variant.include),
     ]
+
+
+def within_valgrind(flags: list[str], processor: Processor) -> list[str]:
+    """The same, without the instructions at which Valgrind stops."""
+    if processor.architecture != "x86_64":
+        return [re.sub(r"^-m(arch|cpu)=.*", r"\g<0>+nosve", flag) for flag in flags]
+    lacking = (option for name, option in _BEYOND_VALGRIND.items() if name in processor.features)
+    return [*flags, *(f"-mno-{option}" for option in lacking)]
 
 
 def from_manifest(variant: Variant, path: str) -> str:

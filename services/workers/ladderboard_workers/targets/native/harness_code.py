@@ -13,11 +13,19 @@ LINK_FLAGS = ("-Wl,--wrap=main", "-Wl,-z,now")
 _SOURCES = ("-Iinclude", "-fPIE", "harness/harness.c")
 
 
-def harness_object(operation: Operation) -> bytes:
+def call_macro(operation: Operation) -> str:
     inputs = (f"in[{index}]" for index in range(len(operation.arguments)))
     arguments = ["out", *inputs, *(["count"] if operation.count_argument else [])]
-    call = f"-DLB_CALL=lb_{operation.name}({', '.join(arguments)})"
-    return build_trusted(FOLDER, [*_SOURCES, call, "-c"]).read_bytes()
+    return f"-DLB_CALL=lb_{operation.name}({', '.join(arguments)})"
+
+
+def has_valgrind() -> bool:
+    return any(Path(top, "include/valgrind/memcheck.h").exists() for top in ("/usr", "/usr/local"))
+
+
+def harness_object(operation: Operation) -> bytes:
+    macros = [call_macro(operation), *["-DHAS_VALGRIND"] * has_valgrind()]
+    return build_trusted(FOLDER, [*_SOURCES, *macros, "-c"]).read_bytes()
 
 
 def probe_program() -> bytes:

@@ -3,7 +3,7 @@
 import os
 import platform
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 
@@ -14,12 +14,12 @@ from ladderboard.operations import Operation, Rows
 from ladderboard_workers.errors import Fault
 from ladderboard_workers.sandbox import MIB, Policy, Sandbox
 from ladderboard_workers.sandbox.threads import Threads
+from ladderboard_workers.targets.native.binary import PROGRAM
 from ladderboard_workers.targets.native.census import Census
 from ladderboard_workers.targets.native.diagnosis import diagnose, with_arguments
-from ladderboard_workers.targets.native.exchange import Exchange, Header
+from ladderboard_workers.targets.native.exchange import Exchange, Header, Inspection
 
 CALL_SECONDS = 10.0
-PROGRAM = "program"
 
 _GLANCE_SECONDS, _TIMED_GLANCE_SECONDS = 0.001, 0.005
 
@@ -28,6 +28,9 @@ PROBE_STEPS = 8192 if platform.machine() == "x86_64" else 49152
 
 PerfEvent = tuple[int, int]
 """The type and configuration of an event, as perf_event_open takes them."""
+
+Answerer = Callable[[Exchange, bool], None]
+"""Attends to a call that is single-stepped. It is told whether the call has ended."""
 
 
 @dataclass(frozen=True)
@@ -95,10 +98,12 @@ class Program:
         slice_calls: int = 1,
         seconds: float = CALL_SECONDS,
         measure_stack: bool = False,
+        stepper: Answerer | None = None,
     ) -> Calls:
         """Makes a call for each row of the inputs, with a probe between slices of calls."""
         operation, calls = self._operation, len(inputs[0])
         request = Header(calls, count, slice_calls, PROBE_STEPS, measure_stack)
+        request.inspection = Inspection.STEPS if stepper else Inspection.NONE
         if self._threads and self._policy.core is not None and self._policy.more_cores:
             helpers = self._threads.pin((self._policy.core, *self._policy.more_cores))
             request.helpers, request.helper[: len(helpers)] = len(self._policy.more_cores), helpers
@@ -108,10 +113,16 @@ class Program:
         self._process.forget_output()
         before = self._threads.account() if self._threads and self._policy.patient else None
         start = time.perf_counter()
-        with suppress(BrokenPipeError, BlockingIOError):  # the wait tells what became of it
-            os.write(self._requests, b"\0")
+        function = f"lb_{operation.name}" if operation else "the probe"
         try:
-            reply = self._await_reply(f"lb_{operation.name}" if operation else "the probe", seconds)
+            while True:
+                with suppress(BrokenPipeError, BlockingIOError):  # the wait tells what became of it
+                    os.write(self._requests, b"\0")
+                reply, asks = self._await_reply(function, seconds)
+                if stepper:
+                    stepper(self._exchange, not asks)
+                if not (stepper and asks):
+                    break
         except Fault as fault:
             call = min(self._exchange.reply().call, calls - 1)
             arguments = tuple(rows[call].tobytes() for rows in inputs)
@@ -151,7 +162,8 @@ class Program:
             self._census.add_glance(self._threads.runnable())
         return True
 
-    def _await_reply(self, function: str, seconds: float) -> Header:
+    def _await_reply(self, function: str, seconds: float) -> tuple[Header, bool]:
+        """The reply, and whether it is only a question from the stepper."""
         if not self._replies_within(seconds):
             message = f"{function} did not return within {seconds:.0f} s"
             if self._process.address_space() > 0.75 * self._policy.memory_bytes:
@@ -160,12 +172,12 @@ class Program:
                 )
             raise Fault("timed-out", self._with_output(message))
         status = None
-        if not os.read(self._replies, 1):
+        if not (signal := os.read(self._replies, 1)):
             self._process.ended_within(1)
             status = self._process.stop()
         reply = self._exchange.reply()
         if status is None and not reply.problem:
-            return reply
+            return reply, signal != b"\0"
         names = self._operation.arguments if self._operation else ()
         verdict, problem = diagnose(reply, status, names, self._policy)
         raise Fault(

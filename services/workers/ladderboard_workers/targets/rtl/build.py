@@ -23,6 +23,7 @@ from ladderboard_workers.targets.native.workspace import (
 from ladderboard_workers.targets.rtl import synthesis, verilator
 from ladderboard_workers.targets.rtl.cache import cached
 from ladderboard_workers.targets.rtl.netlist import elaborate
+from ladderboard_workers.targets.rtl.registers import with_public_registers
 from ladderboard_workers.targets.rtl.simulator import SIMULATOR, Simulator
 from ladderboard_workers.targets.rtl.synthesis import Area
 from ladderboard_workers.targets.rtl.tools import find_verilator
@@ -40,6 +41,9 @@ class RtlBuild:
         self.widths: dict[str, int] = {}
         """Of the contract's ports that the design has."""
 
+        self.registers: dict[str, str] = {}
+        """With probes: the author's name for each register."""
+
         self._variant, self._sandbox, self._folder = variant, sandbox, folder
         self.description = Build(
             compiler=f"yosys {yosys_version()}, verilator {find_verilator().version}",
@@ -48,18 +52,27 @@ class RtlBuild:
             isolation=sandbox.describe(),
         )
 
-    def compile(self) -> None:
+    def compile(self, *, probes: bool = False) -> None:
         def build() -> bytes:
-            netlist = elaborate(self._variant, self._yosys("netlist"))
+            netlist, names = elaborate(self._variant, self._yosys("netlist")), dict[str, str]()
+            if probes:
+                design, names = with_public_registers(netlist.design)
+                netlist = netlist._replace(design=design)
             program = verilator.verilate(netlist, self._sandbox, self._folder / "verilator")
-            return json.dumps(netlist.widths).encode() + b"\n" + program
+            return json.dumps([netlist.widths, names]).encode() + b"\n" + program
 
         tools = (find_verilator().version, compiler_version("gcc"))
-        widths, _, program = cached((self._facts(), tools), build).partition(b"\n")
-        self.widths = json.loads(widths)
+        about, _, program = cached((self._facts(), tools, probes), build).partition(b"\n")
+        self.widths, self.registers = json.loads(about)
         write_files(self._folder / "program", {SIMULATOR: program}, mode=0o555)
         sha256 = hashlib.sha256(program).hexdigest()
         self.description = self.description.model_copy(update={"binary_sha256": sha256})
+
+    def with_probes(self) -> "RtlBuild":
+        """Built again with its registers readable, which would slow the other checks."""
+        probed = RtlBuild(self._variant, self._sandbox, make_folder(self._folder / "probed"))
+        probed.compile(probes=True)
+        return probed
 
     def start(self, seed: int) -> Simulator:
         folder = self._folder / "program"

@@ -1,21 +1,23 @@
 """One sandboxed simulation of a design, which does one operation after another."""
 
-import os
 import struct
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
 from enum import IntEnum
 from typing import NamedTuple
 
+import numpy as np
+
 from ladderboard_workers.errors import Fault
 from ladderboard_workers.sandbox import Policy, Sandbox
+from ladderboard_workers.sandbox.dialogue import Dialogue
+from ladderboard_workers.targets.probe import Samples, Window
 from ladderboard_workers.targets.rtl.ports import BUS_BITS
 
 SIMULATOR = "simulator"
 
 _BUS = BUS_BITS // 8
 _INPUTS = ("k", "px", "py", "rnd")
-_REQUEST = struct.Struct(f"<3Q{len(_INPUTS) * _BUS}s")
+_REQUEST = struct.Struct(f"<5Q{len(_INPUTS) * _BUS}s")
 _REPLY = struct.Struct(f"<18Q{_BUS}s{_BUS}s")
 _GRACE_SECONDS = 10
 
@@ -42,36 +44,44 @@ class Simulation(NamedTuple):
 class Simulator:
     def __init__(self, sandbox: Sandbox, policy: Policy, seed: int, *waveform: str) -> None:
         """With a seed of 0, every register starts at zero."""
-        with ExitStack() as held, ExitStack() as handed_over:
-            requests, self._requests = os.pipe()
-            self._replies, replies = os.pipe()
-            for ours, theirs in ((self._requests, requests), (self._replies, replies)):
-                held.callback(os.close, ours)
-                handed_over.callback(os.close, theirs)
-            command = [f"./{SIMULATOR}", *map(str, (requests, replies, seed)), *waveform]
-            self._process = held.enter_context(sandbox.start(command, policy, (requests, replies)))
-            self._held = held.pop_all()
+        self._dialogue = Dialogue(sandbox, policy, SIMULATOR, [seed, *waveform])
 
     def operate(
         self, inputs: Mapping[str, int], cycles: int, seconds: float, recorded_cycles: int = 0
     ) -> Simulation:
         """`cycles` and `seconds` are limits. Only a simulator's last operation is recorded."""
+        return self._ask(inputs, seconds, cycles, recorded_cycles, Window(0, 0))
+
+    def toggles(
+        self, inputs: Mapping[str, int], window: Window, seconds: float
+    ) -> tuple[Samples, dict[str, int]]:
+        """Those at each edge, and those at the last by register. Edge 0 samples start.
+
+        The operation is abandoned at the window's end, so it must be the simulator's last.
+        """
+        if self._ask(inputs, seconds, window.end - 1, 0, window).ending == Ending.OUT_OF_TIME:
+            raise Fault("timed-out", f"the simulation took more than {seconds:.0f} s")
+        counts = np.frombuffer(self._dialogue.receive(4 * window.length + 4, _GRACE_SECONDS), "<u4")
+        lines = self._dialogue.receive(int(counts[-1]), _GRACE_SECONDS).decode(errors="replace")
+        parts = (line.partition(" ") for line in lines.splitlines())
+        samples = np.minimum(counts[:-1], 0xFFFF).astype(np.uint16)
+        return samples, {name: int(count) for count, _, name in parts}
+
+    def close(self) -> None:
+        self._dialogue.close()
+
+    def _ask(
+        self, inputs: Mapping[str, int], seconds: float, cycles: int, recorded: int, window: Window
+    ) -> Simulation:
         values = b"".join(inputs.get(port, 0).to_bytes(_BUS, "little") for port in _INPUTS)
-        request = _REQUEST.pack(cycles, int(1000 * seconds), recorded_cycles, values)
-        with suppress(BrokenPipeError):  # the read tells what became of it
-            os.write(self._requests, request)
-        if not self._process.wait_readable(self._replies, seconds + _GRACE_SECONDS):
-            raise Fault("timed-out", f"the simulation did not answer within {seconds:.0f} s")
-        reply = os.read(self._replies, _REPLY.size)
-        if len(reply) < _REPLY.size:
-            self._process.ended_within(1)
-            status, words = self._process.stop(), self._process.output()
-            if "did not converge" in words:
-                raise Fault("crashed", "the design oscillates, through a latch or its own clock")
-            raise Fault("crashed", f"the simulation ended with status {status}\n{words}".strip())
+        self._dialogue.send(_REQUEST.pack(cycles, int(1000 * seconds), recorded, *window, values))
+        try:
+            reply = self._dialogue.receive(_REPLY.size, seconds + _GRACE_SECONDS)
+        except Fault as fault:
+            if "did not converge" in str(fault):
+                message = "the design oscillates, through a latch or its own clock"
+                raise Fault("crashed", message) from None
+            raise
         ending, count, *phases, qx, qy = _REPLY.unpack(reply)
         x, y = (int.from_bytes(bus, "little") for bus in (qx, qy))
         return Simulation(Ending(ending), count, tuple(phases), x, y)
-
-    def close(self) -> None:
-        self._held.close()

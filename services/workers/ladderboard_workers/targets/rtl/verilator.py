@@ -30,7 +30,7 @@ def verilate(netlist: Netlist, sandbox: Sandbox, folder: Path) -> bytes:
     supplied = {
         "design.v": netlist.design.encode(),
         "top.v": netlist.wrapper.encode(),
-        "testbench.cpp": (TESTBENCH / "testbench.cpp").read_bytes(),
+        **{name: (TESTBENCH / name).read_bytes() for name in ("testbench.cpp", "toggles.h")},
         "runtime.o": runtime.read_bytes(),
     }
     products = make_folder(folder / "products")

@@ -8,11 +8,13 @@
 #include <stdint.h>
 
 #define EXCHANGE_BYTES (16 << 20)
+#define MAILBOX_OFFSET (EXCHANGE_BYTES - (1 << 17))
 #define MAX_INPUTS 3
 #define MAX_HELPERS 15
 #define OUT MAX_INPUTS /* the output's index among the buffers */
 #define BUFFERS (MAX_INPUTS + 1)
 
+enum inspection { NO_INSPECTION, TAINT, STEPS };
 enum problem { NONE, RETURNED, WROTE_AFTER, WROTE_BEFORE, CHANGED_INPUT, TOUCHED_GUARD };
 
 /* Taken on each core before each slice of calls, and after the last. That of a helper thread is all
@@ -29,6 +31,7 @@ struct probe {
 struct exchange {
     /* The request. Offsets are from the start of this structure. */
     uint64_t calls, count, slice_calls, probe_steps, measure_stack;
+    uint64_t inspection, secrets; /* for flow; a bit for each input that is secret */
     uint64_t size[BUFFERS], offset[BUFFERS], ticks_offset, probes_offset;
     uint64_t helpers, helper[MAX_HELPERS]; /* the thread on each other core, or 0 */
     /* The reply. */

@@ -11,11 +11,14 @@
 #include "exchange.h"
 #include "helpers.h"
 #include "stack.h"
+#include "stepper.h"
+#include "taint.h"
 
 #include <alloca.h>
 #include <errno.h>
 #include <ladderboard.h>
 #include <signal.h>
+#include <sys/syscall.h>
 
 #ifndef LB_CALL
 #define LB_CALL 0
@@ -29,7 +32,8 @@ typedef int call_function(uint8_t *out, const uint8_t *const *in, size_t count);
 
 static struct exchange *exchange;
 static struct buffer buffers[BUFFERS];
-static uint64_t random_state, stack_state;
+static uint64_t seed, random_state, stack_state;
+static int requests, replies;
 
 /* SplitMix64 */
 static uint64_t next_random(uint64_t *state) {
@@ -44,11 +48,13 @@ void lb_random(uint8_t *buffer, size_t length) {
         uint64_t word = next_random(&random_state);
         memcpy(buffer + done, &word, length - done < sizeof word ? length - done : sizeof word);
     }
+    mark_secret(buffer, length);
 }
 
 void lb_declassify(const void *buffer, size_t length) {
-    (void)buffer;
     exchange->declassified |= length > 0;
+    mark_public(buffer, length);
+    note_declassification(__builtin_return_address(0));
 }
 
 void lb_trigger(int on) {
@@ -135,6 +141,45 @@ static void measure_stack(void) {
         exchange->stack_bytes = depth;
 }
 
+static void taint_callee(void) {
+    if (exchange->call > 0)
+        start_tainting();
+    for (int i = 0; i < MAX_INPUTS; i++) {
+        if (exchange->secrets >> i & 1)
+            mark_secret(buffers[i].data, buffers[i].size);
+    }
+    time_callee();
+    for (int i = 0; i < BUFFERS; i++)
+        mark_public(buffers[i].data, buffers[i].size);
+    mark_public(&returned, sizeof returned);
+}
+
+#ifdef __x86_64__
+extern const char __executable_start[];
+
+/* Through syscall, which writes errno only when the worker is gone. */
+static void consult_worker(void) {
+    char question = 1;
+    if (syscall(SYS_write, replies, &question, 1) != 1 ||
+        syscall(SYS_read, requests, &question, 1) != 1)
+        _exit(EXIT_FAILURE);
+}
+
+/* Every stepped call gets the same random bytes. */
+__attribute__((noinline)) static void step_callee(void) {
+    const uint8_t *in[MAX_INPUTS] = {buffers[0].data, buffers[1].data, buffers[2].data};
+    prepare_stepping(at(MAILBOX_OFFSET));
+    mailbox->image = (uintptr_t)__executable_start;
+    mailbox->declassifier = (uintptr_t)lb_declassify;
+    random_state = seed;
+    START_STEPPING();
+    returned = callee(buffers[OUT].data, in, exchange->count);
+    STOP_STEPPING();
+}
+#else
+#define step_callee abort
+#endif
+
 static void make_call(uint64_t call) {
     static uint8_t canary = 0xa5;
     canary += 7;
@@ -148,6 +193,10 @@ static void make_call(uint64_t call) {
     callee = call_submission;
     if (exchange->measure_stack)
         measure_stack();
+    else if (exchange->inspection == TAINT)
+        taint_callee();
+    else if (exchange->inspection == STEPS)
+        step_callee();
     else
         time_callee();
     note_return(returned);
@@ -172,6 +221,11 @@ static void serve_request(void) {
     uint64_t calls = exchange->calls, step = exchange->slice_calls;
     for (int i = 0; i < BUFFERS; i++)
         place(&buffers[i], exchange->size[i]);
+    if (exchange->inspection) {
+        for (uint64_t call = 0; call < calls && !exchange->problem; call++)
+            make_call(call);
+        return;
+    }
     if (exchange->helpers)
         enlist_helpers(exchange);
     probe = take_probe(probe);
@@ -207,9 +261,10 @@ static void catch_faults(void) {
 int __wrap_main(int argc, char **argv) {
     if (argc != 6)
         return EXIT_FAILURE;
-    int exchange_fd = atoi(argv[1]), requests = atoi(argv[2]), replies = atoi(argv[3]);
+    int exchange_fd = atoi(argv[1]);
+    requests = atoi(argv[2]), replies = atoi(argv[3]);
     counter_fd = atoi(argv[4]);
-    random_state = strtoull(argv[5], NULL, 10);
+    random_state = seed = strtoull(argv[5], NULL, 10);
     stack_state = ~random_state;
     exchange = mmap(NULL, EXCHANGE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, exchange_fd, 0);
     if (exchange == MAP_FAILED)

@@ -42,10 +42,11 @@ int lb_init(void);
 /* Bytes for blinding. They follow from the run's seed, so that a run can be repeated. */
 void lb_random(uint8_t *buffer, size_t length);
 
-/* Declares that a value derived from a secret is public. */
+/* Declares that a value derived from a secret is public. The report lists each use. */
 void lb_declassify(const void *buffer, size_t length);
 
-/* Marks the part of a call that a power trace records. It has no effect on a native processor. */
+/* Marks the part of a call that a power trace records: from the first lb_trigger(1) to the next
+ * lb_trigger(0). It has no effect on a native processor. */
 void lb_trigger(int on);
 
 #endif

@@ -5,6 +5,7 @@
 // Registers and memories start with bits drawn from SEED, or with zeros if that is 0. simulator.py
 // mirrors the two structures. Expected answers never come here.
 #include "Vdesign.h"
+#include "toggles.h"
 #include "verilated_vcd_c.h"
 
 #include <chrono>
@@ -25,6 +26,8 @@ struct Request {
     uint64_t most_cycles, most_milliseconds;
     // 0, or how many cycles the operation is known to take: its start and its end are recorded.
     uint64_t recorded_cycles;
+    // The edges whose toggles follow the reply. Edge 0 samples start.
+    uint64_t first_sample, samples;
     uint32_t k[BUS_WORDS], px[BUS_WORDS], py[BUS_WORDS], rnd[BUS_WORDS];
 };
 
@@ -64,8 +67,9 @@ class Testbench {
             design.k[i] = request.k[i], design.rnd[i] = request.rnd[i];
             design.px[i] = request.px[i], design.py[i] = request.py[i];
         }
+        samples.assign(request.samples, 0);
         design.start = 1;
-        run(1);
+        run_edge(0, request);
         design.start = 0;
         design.eval();
 
@@ -80,7 +84,23 @@ class Testbench {
         return reply;
     }
 
+    // The samples, the length of the text that tells the last by register, and that text.
+    std::string toggles_as_bytes() {
+        const std::string text = toggles.by_register();
+        samples.push_back(text.size());
+        return std::string(reinterpret_cast<char *>(samples.data()), 4 * samples.size()) + text;
+    }
+
   private:
+    void run_edge(uint64_t edge, const Request &request) {
+        const uint64_t at = edge - request.first_sample;
+        if (at == 0 && request.samples)
+            toggles.count();
+        run(1);
+        if (at < request.samples)
+            samples[at] = toggles.count();
+    }
+
     Ending await_done(const Request &request, Reply &reply) {
         using Clock = std::chrono::steady_clock;
         const auto deadline = Clock::now() + std::chrono::milliseconds(request.most_milliseconds);
@@ -95,8 +115,7 @@ class Testbench {
             if (reply.cycles >= resume_at)
                 recording = file.bytes < 3 * WAVEFORM_PART_BYTES;
             reply.phases[design.phase % PHASES]++;
-            reply.cycles++;
-            run(1);
+            run_edge(++reply.cycles, request);
         }
         return DONE;
     }
@@ -113,6 +132,8 @@ class Testbench {
     }
 
     Vdesign design;
+    Toggles toggles;
+    std::vector<uint32_t> samples;
     CountedFile file;
     VerilatedVcdC trace{&file};
     uint64_t time = 0;
@@ -138,7 +159,9 @@ int main(int argc, char **argv) {
     Testbench &testbench = *new Testbench(argv[4]);
     for (Request request; read(requests, &request, sizeof request) == sizeof request;) {
         const Reply reply = testbench.operate(request);
-        if (write(replies, &reply, sizeof reply) != sizeof reply)
+        std::string bytes(reinterpret_cast<const char *>(&reply), sizeof reply);
+        bytes += request.samples ? testbench.toggles_as_bytes() : "";
+        if (write(replies, bytes.data(), bytes.size()) != ssize_t(bytes.size()))
             break;
     }
     _exit(EXIT_SUCCESS);

@@ -1,45 +1,49 @@
 """The report: the one document that the command line, the API and the dashboards share."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from ladderboard import __version__
-
-CheckName = Literal["verify", "bench", "size", "timing", "flow", "power"]
-Claim = Literal["constant-time", "regular", "hides-key", "blinded"]
-ClaimOutcome = Literal["upheld", "refuted", "untested"]
-Correctness = Literal["correct", "unchecked", "wrong", "crashed", "timed-out", "build-failed"]
-Leakage = Literal["leak", "no-leak-found", "inconclusive"]
-Evidence = Literal[CheckName, "waveform"]
-"""The files that are kept beside a result: a check's raw samples, or a failing case's waveform."""
-Profile = Literal["quick", "standard", "thorough"]
-RunStatus = Literal["queued", "running", "passed", "failed", "error", "cancelled"]
-
-CHECKS: tuple[CheckName, ...] = get_args(CheckName)
-TIMED_CHECKS: frozenset[CheckName] = frozenset({"bench", "timing"})
-UNFINISHED: tuple[RunStatus, ...] = ("queued", "running")
-
-
-class Document(BaseModel):
-    model_config = ConfigDict(frozen=True, populate_by_name=True, allow_inf_nan=False)
-
-    def to_json(self) -> dict[str, Any]:
-        """The form that is printed, served and stored. What is unknown is left out."""
-        return self.model_dump(mode="json", by_alias=True, exclude_none=True)
-
-
-class NoResult(Document):
-    """A check that has not run, or could not."""
-
-    status: Literal["queued", "running", "skipped", "error"]
-    reason: str | None = None
-
-
-class Result(Document):
-    status: Literal["done"] = "done"
-    busy_threads: int | None = Field(None, description="Found by this check, if past `threads`")
+from ladderboard.report.base import CHECKS as CHECKS
+from ladderboard.report.base import TIMED_CHECKS as TIMED_CHECKS
+from ladderboard.report.base import UNFINISHED as UNFINISHED
+from ladderboard.report.base import Build as Build
+from ladderboard.report.base import CheckName as CheckName
+from ladderboard.report.base import Claim as Claim
+from ladderboard.report.base import ClaimOutcome as ClaimOutcome
+from ladderboard.report.base import Correctness as Correctness
+from ladderboard.report.base import Curve as Curve
+from ladderboard.report.base import Document as Document
+from ladderboard.report.base import Evidence as Evidence
+from ladderboard.report.base import Leakage as Leakage
+from ladderboard.report.base import NoResult as NoResult
+from ladderboard.report.base import Profile as Profile
+from ladderboard.report.base import Result as Result
+from ladderboard.report.base import RunStatus as RunStatus
+from ladderboard.report.base import Testbed as Testbed
+from ladderboard.report.flow import Engine as Engine
+from ladderboard.report.flow import EngineRun as EngineRun
+from ladderboard.report.flow import FlowFinding as FlowFinding
+from ladderboard.report.flow import FlowKind as FlowKind
+from ladderboard.report.flow import FlowResult as FlowResult
+from ladderboard.report.flow import Frame as Frame
+from ladderboard.report.flow import Place as Place
+from ladderboard.report.power import KeyTest as KeyTest
+from ladderboard.report.power import Origin as Origin
+from ladderboard.report.power import PowerResult as PowerResult
+from ladderboard.report.power import PowerSource as PowerSource
+from ladderboard.report.power import PowerTest as PowerTest
+from ladderboard.report.power import PowerTests as PowerTests
+from ladderboard.report.power import PowerUnit as PowerUnit
+from ladderboard.report.power import SampleTest as SampleTest
+from ladderboard.report.power import SequenceTest as SequenceTest
+from ladderboard.report.traces import Attempt as Attempt
+from ladderboard.report.traces import Groups as Groups
+from ladderboard.report.traces import OrderTest as OrderTest
+from ladderboard.report.traces import Recovery as Recovery
+from ladderboard.report.traces import TraceReport as TraceReport
 
 
 class FailedCase(Document):
@@ -154,8 +158,8 @@ class Checks(Document):
     bench: Annotated[BenchResult | NoResult, _BY_STATUS] | None = None
     size: SizeResult | AreaResult | NoResult | None = None
     timing: Annotated[TimingResult | NoResult, _BY_STATUS] | None = None
-    flow: NoResult | None = None
-    power: NoResult | None = None
+    flow: Annotated[FlowResult | NoResult, _BY_STATUS] | None = None
+    power: Annotated[PowerResult | NoResult, _BY_STATUS] | None = None
 
     def requested(self) -> dict[CheckName, Result | NoResult]:
         return {name: result for name in CHECKS if (result := getattr(self, name))}
@@ -168,24 +172,6 @@ class Published(Document):
     source: str
     curve: str | None = None
     note: str | None = None
-
-
-class Testbed(Document):
-    """What a figure was measured on. Figures from different testbeds do not compare."""
-
-    __test__ = False
-
-    id: str
-    cpu: str
-    counter: Literal["pmu", "calibrated", "simulated"]
-
-
-class Build(Document):
-    compiler: str
-    flags: list[str]
-    source_sha256: str
-    binary_sha256: str | None = None
-    isolation: list[str] = Field(description="What confined the compiler and the program")
 
 
 class Progress(Document):
@@ -246,6 +232,7 @@ class RunSummary(Document):
     profile: Profile
     budget_seconds: float
     rtl_budget_seconds: float | None = None
+    board: bool | None = Field(None, description="Whether `power` was asked of a ChipWhisperer")
     started_at: datetime | None = None
     finished_at: datetime | None = None
     id: str | None = None

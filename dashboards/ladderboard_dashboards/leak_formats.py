@@ -1,0 +1,79 @@
+"""What `flow`, `power` and the analysis of traces found, in words."""
+
+from collections.abc import Iterator
+
+from ladderboard.report import (
+    Frame,
+    Groups,
+    KeyTest,
+    Origin,
+    PowerResult,
+    PowerTest,
+    Recovery,
+    SampleTest,
+)
+from ladderboard.text import shorten
+from ladderboard_dashboards.formats import counted
+
+
+def place(frame: Frame) -> str:
+    if isinstance(frame, Origin) and frame.register_name:
+        return f"the register {frame.register_name}"
+    line = f"{frame.file}:{frame.line}" if frame.file else None
+    return " in ".join(filter(None, [line, frame.function])) or "a place with no line or name"
+
+
+def power_source(result: PowerResult) -> str:
+    if not result.simulated:
+        return f"measured on an {result.testbed.cpu}, with a different binary"
+    if result.source == "rtl":
+        return "simulated from the netlist"
+    return "simulated on a Cortex-M4, with a different binary"
+
+
+def power_test(test: PowerTest, result: PowerResult) -> str:
+    return " ".join(f"{each[0].upper()}{each[1:]}." for each in _facts(test, result))
+
+
+def grouping(groups: Groups) -> str:
+    first, second = groups.sizes
+    if groups.by == "bit":
+        return f"{second:,} segments of ones against {first:,} of zeros"
+    if groups.fixed:
+        fixed = f"the {groups.by} {shorten(groups.fixed, 33)}"
+        return f"{first:,} traces with {fixed} against {second:,} others"
+    how = "by file" if groups.by == "file" else "as the file groups them"
+    return f"{first:,} traces against {second:,}, {how}"
+
+
+def recovery(found: Recovery) -> str:
+    bits = f"bits {found.first_bit} to {found.last_bit}"
+    if found.traces_needed:
+        return f"{bits} are all recovered from {counted(found.traces_needed, 'trace')}"
+    last = found.attempts[-1]
+    return f"of {bits}, {last.wrong_bits:,} are guessed wrong from {counted(last.traces, 'trace')}"
+
+
+def _facts(test: PowerTest, result: PowerResult) -> Iterator[str]:
+    if test.message:
+        yield test.message
+    elif not isinstance(test, SampleTest):
+        alike = "one path" if result.source == "cortex-m4" else "equally long"
+        yield f"{test.traces} secrets take {alike}"
+    if isinstance(test, SampleTest) and test.window:
+        first, count = test.window
+        window = f"{result.unit} {first:,} to {first + count - 1:,}"
+        window += " after lb_trigger" if result.triggered else ""
+        yield f"the largest |t| is {test.max_t:,.1f} in {window}, from {test.traces:,} traces"
+    if test.at is not None:
+        origin = f", from {place(test.origin)}" if test.origin else ""
+        yield f"it leaks at {result.unit[:-1]} {test.at:,}{origin}"
+    if isinstance(test, KeyTest) and test.bits_recovered is not None:
+        needed = f" from {counted(test.traces_needed, 'trace')}" if test.traces_needed else ""
+        yield (
+            f"the attack recovers {test.bits_recovered} of {test.key_bits} bits of an unseen key"
+            f"{needed}, after profiling on {test.profiling_traces}"
+        )
+
+
+FILTERS = {each.__name__: each for each in (place, power_source, power_test, grouping, recovery)}

@@ -1,0 +1,94 @@
+"""Statistics of each sample over any number of traces, in constant memory."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ladderboard_leakage.power_sums import add_powers
+
+Floats = NDArray[np.float64]
+Traces = NDArray[Any]
+"""One row a trace, of any integer or floating type."""
+
+USUAL_THRESHOLD = 4.5
+FALSE_ALARMS = 1e-5
+
+_ROUNDING = 1e-12
+
+
+class Summary(NamedTuple):
+    """Of one set of traces."""
+
+    traces: int
+    mean: Floats
+    variance: Floats
+
+
+class Moments:
+    """Sums for each group of traces. With `order=2`, also those of a second-order test."""
+
+    def __init__(self, samples: int, groups: int = 2, order: int = 1) -> None:
+        self.counts = np.zeros(groups, np.int64)
+        self._origin = np.zeros(samples)
+        self._sums = np.zeros((groups, 2 * order, samples))
+
+    def add(self, traces: Traces, groups: ArrayLike) -> None:
+        """`groups` has the number of each trace's group."""
+        groups = np.asarray(groups)
+        if traces.shape != (len(groups), len(self._origin)):
+            raise ValueError(f"expected {len(groups)} traces of {len(self._origin)} samples")
+        if len(traces) and not self.counts.any():
+            self._origin[:] = traces[0]  # small offsets keep the sums exact enough
+        for group, sums in enumerate(self._sums):
+            rows = np.flatnonzero(groups == group)
+            add_powers(sums, traces, rows, self._origin)
+            self.counts[group] += len(rows)
+
+    def summary(self, *groups: int, order: int = 1) -> Summary:
+        """Of these groups together. At order 2, of their centred squares."""
+        count = int(self.counts[list(groups)].sum())
+        raw = self._sums[list(groups)].sum(axis=0) / max(count, 1)
+        mean, unbiased = raw[0], count / max(count - 1, 1)
+        second = _beyond_rounding(raw[1] - mean**2, raw[1])
+        if order == 1:
+            return Summary(count, self._origin + mean, second * unbiased)
+        fourth = raw[3] - mean * (4 * raw[2] - mean * (6 * raw[1] - 3 * mean**2))
+        return Summary(count, second, _beyond_rounding(fourth - second**2, raw[3]) * unbiased)
+
+
+def contrast_t(sets: Sequence[Summary], signs: Sequence[int], least_variance: float = 0) -> Floats:
+    """The t of a signed sum of means. Where every set is constant, it is 0 or infinite."""
+    difference = sum(sign * each.mean for sign, each in zip(signs, sets, strict=True))
+    error = sum(np.maximum(each.variance, least_variance) / each.traces for each in sets)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        t = difference / np.sqrt(error)
+    return np.where(np.abs(difference) <= _ROUNDING * np.abs(sets[0].mean), 0.0, t)
+
+
+def welch_t(first: Summary, second: Summary) -> Floats:
+    return contrast_t([first, second], [1, -1])
+
+
+def threshold(samples: int, *counts: int) -> float:
+    """The |t| that noise passes anywhere in a trace once in 100,000 tests.
+
+    `counts` are the sizes of the sets, since few traces give t longer tails.
+    """
+    z = max(USUAL_THRESHOLD, -NormalDist().inv_cdf(FALSE_ALARMS / 2 / max(samples, 1)))
+    if not counts:
+        return z
+    freedom = sum(1 / n for n in counts) ** 2 / sum(1 / (n * n * (n - 1)) for n in counts)
+    return math.sqrt(freedom * math.expm1(z * z / (freedom - 0.5)))  # Wallace's bound, 1959
+
+
+def agree(first: Floats, second: Floats, limit: float) -> NDArray[np.bool_]:
+    """Where two independent sets both pass the limit, on the same side."""
+    return ((first > limit) & (second > limit)) | ((first < -limit) & (second < -limit))
+
+
+def _beyond_rounding(value: Floats, scale: Floats) -> Floats:
+    return np.where(value > _ROUNDING * scale, value, 0.0)

@@ -1,0 +1,85 @@
+"""Test vector leakage assessment (Goodwill et al., 2011): two groups, compared at each sample."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladderboard_leakage.captures import BadCapture, Capture
+from ladderboard_leakage.moments import USUAL_THRESHOLD, Floats, Moments, agree, threshold, welch_t
+
+LEAST_TRACES = 10
+LEAST_FOR_SECOND_ORDER = 100  # squares are skewed, and few of them raise false alarms
+
+_STRIPE = 1 << 20  # longer traces take several passes, which bounds the memory
+
+Verdict = Literal["leak", "no-leak-found", "inconclusive"]
+
+
+class Assessment(NamedTuple):
+    verdict: Verdict
+    t: Floats
+    """Group 0 less group 1, over all the traces."""
+
+    threshold: float
+    leaking: NDArray[np.bool_]
+
+
+class Tvla(NamedTuple):
+    first_order: Assessment
+    second_order: Assessment | None
+    mean: NDArray[np.float32]
+
+
+def tvla(capture: Capture, groups: NDArray[np.uint8]) -> Tvla:
+    """A sample leaks if it passes the threshold, and the earlier and the later half agree."""
+    sizes = np.bincount(groups, minlength=2).tolist()
+    if not min(sizes):
+        raise BadCapture(f"all {capture.count:,} traces are in one group, and the test needs two")
+    if min(sizes) < LEAST_TRACES:
+        raise BadCapture(
+            f"too few traces: the groups have {sizes[0]:,} and {sizes[1]:,}, "
+            f"and each needs {LEAST_TRACES}"
+        )
+    orders = 2 if min(sizes) >= LEAST_FOR_SECOND_ORDER else 1
+    t = np.zeros((orders, capture.samples))
+    agreed, mean = np.zeros(t.shape, np.bool_), np.zeros(capture.samples, np.float32)
+    for left in range(0, capture.samples, _STRIPE):
+        stripe = slice(left, min(left + _STRIPE, capture.samples))
+        moments = _gather(capture, _cells(groups), stripe, orders)
+        mean[stripe] = moments.summary(0, 1, 2, 3).mean
+        for order in range(orders):
+            t[order, stripe], earlier, later = (
+                welch_t(*(moments.summary(*cells, order=order + 1) for cells in pair))
+                for pair in (([0, 2], [1, 3]), ([0], [1]), ([2], [3]))
+            )
+            agreed[order, stripe] = agree(earlier, later, USUAL_THRESHOLD)
+    limit = threshold(capture.samples, *sizes)
+    first, *second = (assess(*each, limit) for each in zip(t, agreed, strict=True))
+    return Tvla(first, second[0] if second else None, mean)
+
+
+def assess(t: Floats, confirmed: NDArray[np.bool_], limit: float) -> Assessment:
+    passing = (t > limit) | (t < -limit)
+    leaking = passing & confirmed
+    verdict: Verdict = (
+        "leak" if leaking.any() else "inconclusive" if passing.any() else "no-leak-found"
+    )
+    return Assessment(verdict, t, limit, leaking)
+
+
+def _cells(groups: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The group, plus 2 in the later half of it."""
+    cells = groups.copy()
+    for group in (0, 1):
+        members = np.flatnonzero(groups == group)
+        cells[members[len(members) // 2 :]] += 2
+    return cells
+
+
+def _gather(capture: Capture, cells: NDArray[np.uint8], stripe: slice, order: int) -> Moments:
+    moments, done = Moments(stripe.stop - stripe.start, groups=4, order=order), 0
+    for block in capture.blocks():
+        moments.add(block[:, stripe], cells[done : done + len(block)])
+        done += len(block)
+    return moments

@@ -1,0 +1,28 @@
+"""What every multipart form does."""
+
+from typing import ClassVar
+
+from pydantic import BaseModel, model_validator
+
+from ladderboard.errors import did_you_mean
+
+
+class Upload(BaseModel):
+    file_field: ClassVar[str]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_fields(cls, form: object) -> object:
+        """A misspelt `private` must not publish anything. An empty field is an absent one."""
+        if not isinstance(form, dict):
+            return form
+        field, files = cls.file_field, form.get(cls.file_field)
+        if not all(
+            hasattr(each, "file") for each in (files if isinstance(files, list) else [files])
+        ):
+            raise ValueError(f"send the {field} as a multipart file, as in `curl -F {field}=@FILE`")
+        for name in form.keys() - cls.model_fields.keys():
+            raise ValueError(
+                f'unknown field "{name[:100]}"; {did_you_mean(name, cls.model_fields)}'
+            )
+        return {name: value for name, value in form.items() if value not in ("", [""])}

@@ -1,0 +1,66 @@
+"""What the terminal says below its tables: failures, findings, and checks without an answer."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ladderboard.report import (
+    AreaResult,
+    FlowResult,
+    NoResult,
+    PowerResult,
+    Report,
+    TimingResult,
+    VariantReport,
+    VerifyResult,
+)
+from ladderboard.verdicts import failures
+from ladderboard_cli.flow_notes import flow_caveats, flow_notes
+from ladderboard_cli.power_notes import power_notes
+
+_LISTED = 4
+
+
+def notes(report: Report) -> Iterator[str]:
+    unanswered: dict[str, list[str]] = defaultdict(list)
+    for variant in report.variants:
+        title, verify = f"{variant.title} on {variant.curve}", variant.checks.verify
+        if isinstance(verify, VerifyResult) and not verify.passed:
+            yield f"{title}: {verify.verdict}\n{textwrap.indent(verify.message or '', '  ')}"
+            if verify.waveform:
+                yield "  A waveform of it is on its run's page, or in the folder of `run --out`."
+            continue
+        yield from (f"{title}: {reason}" for reason in failures(variant))
+        if isinstance(verify, VerifyResult) and verify.failed_edge_cases:
+            yield f"{title} fails on: " + _first_few(
+                [each.case for each in verify.failed_edge_cases], "; "
+            )
+        if isinstance(timing := variant.checks.timing, TimingResult) and timing.witnesses:
+            counts = (f"{each.cycles:,} cycles on {each.case}" for each in timing.witnesses)
+            yield f"{title} takes {', but '.join(counts)}"
+        if lines := list(_findings(variant)):
+            yield f"{title}:\n" + textwrap.indent("\n".join(lines), "  ")
+        for name, result in variant.checks.requested().items():
+            if isinstance(result, NoResult) and result.reason:
+                unanswered[f"{name} {result.status}: {result.reason}"].append(title)
+            elif isinstance(result, AreaResult) and result.message:
+                unanswered[f"{name}: {result.message}"].append(title)
+            elif isinstance(result, TimingResult) and result.message:
+                unanswered[f"{name} {result.verdict}: {result.message}"].append(title)
+        if isinstance(variant.checks.flow, FlowResult):
+            for caveat in flow_caveats(variant.checks.flow):
+                unanswered[f"flow: {caveat}"].append(title)
+    for note, titles in unanswered.items():
+        yield note if len(titles) == len(report.variants) else f"{note} ({_first_few(titles)})"
+
+
+def _findings(variant: VariantReport) -> Iterator[str]:
+    if isinstance(flow := variant.checks.flow, FlowResult):
+        yield from flow_notes(flow)
+    if isinstance(power := variant.checks.power, PowerResult):
+        yield from power_notes(power)
+
+
+def _first_few(items: list[str], separator: str = ", ") -> str:
+    more = len(items) - _LISTED
+    return separator.join(items[:_LISTED]) + (f"{separator}and {more:,} more" if more > 0 else "")

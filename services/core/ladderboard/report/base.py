@@ -1,0 +1,66 @@
+"""The words and the models that every part of the report shares."""
+
+from typing import Any, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field
+
+CheckName = Literal["verify", "bench", "size", "timing", "flow", "power"]
+Claim = Literal["constant-time", "regular", "hides-key", "blinded"]
+ClaimOutcome = Literal["upheld", "refuted", "untested"]
+Correctness = Literal["correct", "unchecked", "wrong", "crashed", "timed-out", "build-failed"]
+Leakage = Literal["leak", "no-leak-found", "inconclusive"]
+Evidence = Literal[CheckName, "waveform"]
+"""The files that are kept beside a result: a check's raw samples, or a failing case's waveform."""
+Profile = Literal["quick", "standard", "thorough"]
+RunStatus = Literal["queued", "running", "passed", "failed", "error", "cancelled"]
+
+CHECKS: tuple[CheckName, ...] = get_args(CheckName)
+TIMED_CHECKS: frozenset[CheckName] = frozenset({"bench", "timing"})
+UNFINISHED: tuple[RunStatus, ...] = ("queued", "running")
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(frozen=True, populate_by_name=True, allow_inf_nan=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """The form that is printed, served and stored. What is unknown is left out."""
+        return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+class NoResult(Document):
+    """A check that has not run, or could not."""
+
+    status: Literal["queued", "running", "skipped", "error"]
+    reason: str | None = None
+
+
+class Result(Document):
+    status: Literal["done"] = "done"
+    busy_threads: int | None = Field(None, description="Found by this check, if past `threads`")
+
+
+class Testbed(Document):
+    """What a figure was measured on. Figures from different testbeds do not compare."""
+
+    __test__ = False
+
+    id: str
+    cpu: str
+    counter: Literal["pmu", "calibrated", "simulated", "scope"]
+
+
+class Build(Document):
+    compiler: str
+    flags: list[str]
+    source_sha256: str
+    binary_sha256: str | None = None
+    isolation: list[str] = Field(description="What confined the compiler and the program")
+
+
+class Curve(Document):
+    """A value for each sample, as the extremes of each stretch of `step` samples."""
+
+    first: int
+    step: int
+    low: list[float]
+    high: list[float]

@@ -1,0 +1,63 @@
+"""The result of `power`."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ladderboard.report.base import Build, Curve, Document, Leakage, Result, Testbed
+from ladderboard.report.flow import Frame
+
+PowerSource = Literal["rtl", "cortex-m4", "chipwhisperer"]
+PowerUnit = Literal["cycles", "instructions", "samples"]
+
+
+class Origin(Frame):
+    """Where a sample comes from: a line of C, or a register of RTL."""
+
+    source: str | None = None
+    register_name: str | None = Field(None, alias="register")
+
+
+class PowerTest(Document):
+    verdict: Leakage
+    message: str | None = None
+    traces: int
+    at: int | None = Field(None, description="The step at which it leaks")
+    origin: Origin | None = None
+
+
+class SequenceTest(PowerTest):
+    steps: dict[str, int] = Field(description="The length of an operation, for each secret")
+
+
+class SampleTest(PowerTest):
+    window: tuple[int, int] | None = Field(None, description="The first step, and their count")
+    max_t: float | None = None
+    threshold: float | None = None
+    leaking_samples: int | None = None
+    t: Curve | None = None
+
+
+class KeyTest(SampleTest):
+    key_bits: int | None = None
+    bits_recovered: int | None = Field(None, description="Of an unseen key")
+    traces_needed: int | None = Field(None, description="Of that key, for those bits")
+    profiling_traces: int | None = None
+
+
+class PowerTests(Document):
+    sequence: SequenceTest
+    key: KeyTest
+    intermediates: SampleTest
+
+
+class PowerResult(Result):
+    verdict: Leakage
+    source: PowerSource
+    simulated: bool
+    model: str = Field(description="What a sample is")
+    unit: PowerUnit = Field(description="What a step is")
+    triggered: bool = Field(description="Windows count from lb_trigger(1)")
+    testbed: Testbed
+    build: Build
+    tests: PowerTests

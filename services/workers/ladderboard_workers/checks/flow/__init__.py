@@ -1,0 +1,60 @@
+"""Does a branch, an address or a division depend on the secret, and on which line?"""
+
+from collections.abc import Callable, Iterable
+
+from ladderboard.report import Engine, EngineRun, FlowFinding, FlowResult, Place
+from ladderboard_workers.checks.flow.answer import Answer
+from ladderboard_workers.checks.flow.taint import taint
+from ladderboard_workers.checks.flow.trace import trace
+from ladderboard_workers.checks.subject import Budget, Finding, Subject
+from ladderboard_workers.errors import Unavailable
+
+MAX_FINDINGS = 100
+
+
+def flow(subject: Subject, budget: Budget) -> Finding:
+    answers: dict[Engine, Answer] = {
+        "taint": _ask(taint, subject, budget),
+        "trace": _ask(trace, subject, budget),
+    }
+    if not any(answer.run.binary_sha256 for answer in answers.values()):
+        raise Unavailable("; ".join(str(answer.run.message) for answer in answers.values()))
+    engines = [name for name, answer in answers.items() if answer.complete or answer.findings]
+    findings = _merged(answers)
+    return Finding(
+        FlowResult(
+            verdict="leak" if findings else "no-leak-found" if engines else "inconclusive",
+            engines=engines,
+            findings=findings[:MAX_FINDINGS],
+            declassified=_distinct(x for answer in answers.values() for x in answer.declassified),
+            taint=answers["taint"].run,
+            trace=answers["trace"].run,
+        )
+    )
+
+
+def _ask(engine: Callable[[Subject, Budget], Answer], subject: Subject, budget: Budget) -> Answer:
+    try:
+        return engine(subject, budget)
+    except Unavailable as reason:
+        return Answer(EngineRun(timed_binary=False, message=str(reason)))
+
+
+def _merged(answers: dict[Engine, Answer]) -> list[FlowFinding]:
+    """One for each kind and line, with the first stack that led there."""
+    merged: dict[object, FlowFinding] = {}
+    for engine, answer in answers.items():
+        for kind, place in answer.findings:
+            new = FlowFinding(**dict(place), kind=kind, engines=[])
+            finding = merged.setdefault((kind, *_line(place)), new)
+            if engine not in finding.engines:
+                finding.engines.append(engine)
+    return list(merged.values())
+
+
+def _distinct(places: Iterable[Place]) -> list[Place]:
+    return list({_line(place): place for place in reversed(list(places))}.values())[::-1]
+
+
+def _line(place: Place) -> tuple[object, ...]:
+    return (place.file, place.line) if place.file else (place.function,)

@@ -1,0 +1,75 @@
+"""The taint engine. It needs no secret that shows the leak, but runs only what Valgrind can."""
+
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+
+from ladderboard.operations import Case, Rows
+from ladderboard.report import EngineRun, FlowKind, Place
+from ladderboard_workers.checks.flow.answer import Answer, calls
+from ladderboard_workers.checks.subject import Budget, Subject
+from ladderboard_workers.errors import Fault, Unavailable
+from ladderboard_workers.targets.native.binary import Binary
+from ladderboard_workers.targets.native.diagnosis import first_error
+from ladderboard_workers.targets.native.lines import frame, frames_at, place_of
+from ladderboard_workers.targets.native.memcheck import Event, find_valgrind, memcheck
+from ladderboard_workers.targets.native.operands import decode
+
+LEAST_SECONDS = 10
+_SECRETS = 3
+
+
+def taint(subject: Subject, budget: Budget) -> Answer:
+    find_valgrind()
+    variant, sandbox = subject.variant, subject.host.sandbox
+    try:
+        with budget.paused():
+            binary = subject.build.for_valgrind()
+    except Fault as fault:
+        reason = "it does not build without the instructions that Valgrind lacks"
+        raise Unavailable(f"{reason}: {first_error(str(fault))}") from None
+    inputs = [np.vstack(rows) for rows in zip(*islice(calls(subject), 1 + _SECRETS), strict=True)]
+    seconds = max(budget.left(), LEAST_SECONDS)
+    events, outputs, problem = memcheck(binary, subject.operation, inputs, sandbox, seconds)
+    problem = problem or _wrong_answer(subject, inputs, outputs)
+    start = next((at for at, each in enumerate(events) if each.what == "tainting"), len(events))
+    if not problem and start == len(events):
+        problem = "Valgrind's log does not say that the secrets were marked"
+    if not problem and any(each.what.startswith("Uninit") for each in events[:start]):
+        problem = "the code uses memory that it never wrote, which can hide a leak from Valgrind"
+
+    def place(event: Event) -> Place:
+        return place_of([frame(variant, *each) for each in event.stack], variant)
+
+    requests = frames_at(binary.client_requests(), binary, variant, sandbox).values()
+    declassified = [place(each) for each in events if each.what == "declassified"]
+    declassified += filter(lambda each: each.file, (place_of(x, variant) for x in requests))
+    kinds = ((_kind(each, binary, subject), each) for each in events[start:])
+    run = EngineRun(
+        binary_sha256=binary.sha256,
+        timed_binary=binary.code == subject.build.timed.code,
+        secrets=0 if problem else _SECRETS,
+        message=problem,
+    )
+    return Answer(run, not problem, [(kind, place(x)) for kind, x in kinds if kind], declassified)
+
+
+def _kind(event: Event, binary: Binary, subject: Subject) -> FlowKind | None:
+    if event.what != "UninitValue":
+        return "branch" if event.what == "UninitCondition" else None
+    code = binary.code_at(event.address)
+    if not code or subject.host.processor.architecture != "x86_64":
+        return "address"
+    # Memcheck says the same of a jump's target, and of a vector shift's count, which is harmless.
+    role, operands = decode(code, event.address)
+    return "branch" if role in ("jump", "call") else "address" if operands else None
+
+
+def _wrong_answer(subject: Subject, inputs: list[Rows], outputs: Rows) -> str | None:
+    last, count = tuple(rows[-1].tobytes() for rows in inputs), subject.operation.timing_count
+    with suppress(Fault):
+        case = Case("", last, subject.operation.answer(last, count), count)
+        subject.judge(case, outputs[-1].tobytes())
+        return None
+    return "the build for Valgrind gave a wrong answer"

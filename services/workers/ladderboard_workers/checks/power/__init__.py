@@ -1,0 +1,50 @@
+"""Does power consumption show the order of operations, the key, or values that DPA can predict?"""
+
+from ladderboard.report import PowerResult, PowerTests
+from ladderboard.verdicts import worst
+from ladderboard_workers.checks.power.intermediates import examine_intermediates
+from ladderboard_workers.checks.power.key import examine_key
+from ladderboard_workers.checks.power.lab import Lab
+from ladderboard_workers.checks.power.sequence import examine_sequence
+from ladderboard_workers.checks.rtl.design import Design
+from ladderboard_workers.checks.rtl.probe import RtlProbe
+from ladderboard_workers.checks.subject import Budget, Candidate, Finding, Subject
+from ladderboard_workers.errors import Unavailable
+from ladderboard_workers.targets.cortex_m4.board import board_probe
+from ladderboard_workers.targets.cortex_m4.emulated import emulated_probe
+from ladderboard_workers.targets.probe import Probe
+
+_LEAST_SECONDS = 30  # that one operation may take
+
+
+def power(subject: Subject, budget: Budget) -> Finding:
+    seconds = max(budget.seconds, _LEAST_SECONDS)
+    facts = (subject.variant, subject.operation, subject.host.sandbox, seconds)
+    with board_probe(*facts) if subject.board else emulated_probe(*facts) as probe:
+        return _examine(subject, probe, budget)
+
+
+def rtl_power(design: Design, budget: Budget) -> Finding:
+    if design.board:
+        raise Unavailable("a ChipWhisperer's microcontroller runs C, and not RTL")
+    return _examine(design, RtlProbe(design), budget)
+
+
+def _examine(subject: Candidate, probe: Probe, budget: Budget) -> Finding:
+    lab = Lab(subject, probe)
+    budget.restart()
+    order = examine_sequence(lab, Budget(budget.left() / 5))
+    joint = examine_intermediates(lab, Budget(budget.left() * 2 / 5))
+    alone, samples = examine_key(lab, Budget(budget.left()))
+    result = PowerResult(
+        verdict=worst(test.verdict for test in (order, alone, joint)),
+        source=probe.source,
+        simulated=probe.source != "chipwhisperer",
+        model=probe.model,
+        unit=probe.unit,
+        triggered=probe.triggered,
+        testbed=probe.testbed,
+        build=probe.build,
+        tests=PowerTests(sequence=order, key=alone, intermediates=joint),
+    )
+    return Finding(result, samples)

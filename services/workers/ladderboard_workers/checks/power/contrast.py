@@ -1,0 +1,90 @@
+"""A t-test between classes of calls, on two independent sets of traces."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ladderboard.envelopes import envelope, peak
+from ladderboard.report import Origin, SampleTest
+from ladderboard_leakage.moments import Floats, Moments, agree, contrast_t, threshold
+from ladderboard_workers.checks.power.lab import Lab
+from ladderboard_workers.checks.subject import Budget
+from ladderboard_workers.targets.probe import Inputs, Samples, Window
+
+FIRST_LOOK, ENOUGH_ROUNDS, MOST_ROUNDS = 8, 16, 256
+"""A round has one trace of each class in each set."""
+
+_KEPT_ROUNDS = 32
+_LEAST_VARIANCE = 1 / 12  # what whole numbers hide; it keeps noiseless traces from dividing by 0
+_LOCATING_ROUNDS = 8
+
+Class = Callable[[], Inputs]
+
+
+class Recording(NamedTuple):
+    group: int
+    inputs: Inputs
+    samples: Samples
+
+
+def contrast(
+    lab: Lab, classes: Sequence[Class], signs: Sequence[int], window: Window, budget: Budget
+) -> tuple[SampleTest, list[Recording]]:
+    """Tests whether the classes' means, with these signs, add up to zero at every sample."""
+    size, kept = len(classes), list[Recording]()
+    moments = Moments(window.length, groups=2 * size)
+    for rounds in range(1, MOST_ROUNDS + 1):
+        cells = lab.rng.permutation(2 * size)  # interleaved, so that a board's drift favours none
+        calls = [classes[cell % size]() for cell in cells]
+        traces = [lab.probe.record(inputs, lab.seed(), window) for inputs in calls]
+        moments.add(np.array(traces), cells)
+        kept += map(Recording, cells % size, calls, traces) if rounds <= _KEPT_ROUNDS else ()
+        is_last = rounds == MOST_ROUNDS or (rounds > 1 and budget.left() <= 0)
+        if is_last or (rounds >= FIRST_LOOK and rounds.bit_count() == 1):
+            test = _judge(moments, signs, window, rounds)
+            if is_last or test.verdict == "leak":
+                break
+    if test.at is not None:
+        test = test.model_copy(update={"origin": _origin(lab, classes, signs, test.at)})
+    return test, kept
+
+
+def _judge(moments: Moments, signs: Sequence[int], window: Window, rounds: int) -> SampleTest:
+    size = len(signs)
+
+    def t_of(*offsets: int) -> Floats:
+        sets = [moments.summary(*(cell + each for each in offsets)) for cell in range(size)]
+        return contrast_t(sets, signs, _LEAST_VARIANCE)
+
+    t, limit = t_of(0, size), threshold(window.length, *[rounds] * size)
+    leaking = agree(t_of(0), t_of(size), limit)
+    test = SampleTest(
+        verdict="no-leak-found",
+        traces=2 * size * rounds,
+        window=window,
+        max_t=peak(t)[1],
+        threshold=limit,
+        leaking_samples=leaking.sum(),
+        t=envelope(t, window.first),
+    )
+    if leaking.any():
+        at = window.first + peak(t * leaking)[0]
+        return test.model_copy(update={"verdict": "leak", "at": at})
+    if rounds < ENOUGH_ROUNDS:
+        doubt = f"the budget allowed {test.traces} traces, and it needs {2 * size * ENOUGH_ROUNDS}"
+    elif peak(t)[1] > limit:
+        doubt = "a sample passes the threshold, but not in both sets of traces"
+    else:
+        return test
+    return test.model_copy(update={"verdict": "inconclusive", "message": doubt})
+
+
+def _origin(lab: Lab, classes: Sequence[Class], signs: Sequence[int], step: int) -> Origin | None:
+    """What has the largest part in the contrast at this step."""
+    parts: Counter[Origin] = Counter()
+    for draw, sign in [*zip(classes, signs, strict=True)] * _LOCATING_ROUNDS:
+        shares = lab.probe.shares(draw(), lab.seed(), step)
+        parts.update({origin: sign * share for origin, share in shares.items()})
+    return max(parts, key=lambda origin: abs(parts[origin]), default=None)

@@ -1,0 +1,58 @@
+"""Does a value depend on the key and the point jointly, as differential power analysis needs?"""
+
+from functools import partial
+
+import numpy as np
+
+from ladderboard.report import SampleTest
+from ladderboard_workers.checks.power.contrast import ENOUGH_ROUNDS, contrast
+from ladderboard_workers.checks.power.lab import Lab
+from ladderboard_workers.checks.power.windows import NoWindow, choose_window
+from ladderboard_workers.checks.subject import Budget
+from ladderboard_workers.targets.probe import Inputs, Window
+
+TAIL = 0.05
+"""The end of an operation is left out, since its result is public."""
+
+_SIGNS = (1, -1, -1, 1)
+_WANTED_TRACES = 8 * 2 * ENOUGH_ROUNDS
+
+
+def examine_intermediates(lab: Lab, budget: Budget) -> SampleTest:
+    points = (lab.base, lab.draw())
+    cells = [lab.mixed(key, point) for key in lab.keys for point in points]
+    try:
+        if lab.operation.arguments == lab.operation.secrets:
+            raise NoWindow("the operation has no public input to vary")
+        end = lab.extent - int(TAIL * lab.extent)
+        window = choose_window(lab, cells, _SIGNS, end, budget.left() / _WANTED_TRACES)
+    except NoWindow as reason:
+        return SampleTest(verdict="inconclusive", traces=0, message=str(reason))
+    test, _ = contrast(lab, [partial(tuple, inputs) for inputs in cells], _SIGNS, window, budget)
+    doubt = None
+    if test.verdict == "leak" and _draws_random_bits(lab, window) and not _in_step(lab, cells):
+        doubt = "the traces of different inputs may be out of step, which alone would give this t"
+    elif test.verdict == "no-leak-found" and not _is_known_to_matter(lab):
+        doubt = (
+            "key and point may not meet in this window; choose it with power_window or lb_trigger"
+        )
+    return test.model_copy(update={"verdict": "inconclusive", "message": doubt}) if doubt else test
+
+
+def _draws_random_bits(lab: Lab, window: Window) -> bool:
+    """Code that does not cannot be blinded. A board's noise hides whether it does."""
+    first, second = (lab.probe.record(lab.keys[0], lab.seed(), window) for _ in range(2))
+    return not np.array_equal(first, second)
+
+
+def _in_step(lab: Lab, cells: list[Inputs]) -> bool:
+    """Without paths, equal lengths show it only if no secret changes the length."""
+    surveys = [lab.probe.survey(inputs, lab.base_seed) for inputs in cells]
+    if not surveys[0].path:
+        surveys += (survey for _, survey in lab.surveys.values())
+    first, *others = surveys
+    return all(lab.alike(first, other) for other in others)
+
+
+def _is_known_to_matter(lab: Lab) -> bool:
+    return bool(not lab.probe.jitter or lab.chosen_window or lab.probe.triggered)

@@ -1,0 +1,48 @@
+/* Tells Valgrind's memcheck which bytes are secret, by calling them undefined. */
+#ifndef TAINT_H
+#define TAINT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef HAS_VALGRIND
+#include <valgrind/memcheck.h>
+#else
+#define VALGRIND_MAKE_MEM_UNDEFINED(bytes, length) ((void)(bytes), (void)(length))
+#define VALGRIND_MAKE_MEM_DEFINED(bytes, length) ((void)(bytes), (void)(length))
+#define VALGRIND_PRINTF_BACKTRACE(text) (void)(text)
+#endif
+
+#define NOTED_CALLERS 256
+
+static bool tainting;
+
+/* Whatever memcheck reports before this does not follow from a secret. */
+static inline void start_tainting(void) {
+    if (!tainting)
+        VALGRIND_PRINTF_BACKTRACE("tainting");
+    tainting = true;
+}
+
+static inline void mark_secret(const void *bytes, size_t length) {
+    if (tainting)
+        (void)VALGRIND_MAKE_MEM_UNDEFINED(bytes, length);
+}
+
+static inline void mark_public(const void *bytes, size_t length) {
+    if (tainting)
+        (void)VALGRIND_MAKE_MEM_DEFINED(bytes, length);
+}
+
+static inline void note_declassification(const void *caller) {
+    static const void *noted[NOTED_CALLERS];
+    for (int i = 0; tainting && i < NOTED_CALLERS && noted[i] != caller; i++) {
+        if (!noted[i]) {
+            noted[i] = caller;
+            VALGRIND_PRINTF_BACKTRACE("declassified");
+            return;
+        }
+    }
+}
+
+#endif
