@@ -13,7 +13,7 @@ from ladderboard_cli.power_notes import power_notes
 from ladderboard_workers.evaluate import evaluate
 from ladderboard_workers.host import this_host
 from tests.corpus.planted import LEAKS, planted_leak
-from tests.rtl.designs import swapping_ladder
+from tests.rtl.designs import example, swapping_ladder
 from tests.support.submissions import IMPLS, catalogue, evaluated
 
 FLOW_SECONDS = 30
@@ -79,6 +79,9 @@ def power_of_catalogue() -> Iterator[Figure]:
 
 
 def rtl_attack() -> Iterator[Figure]:
+    report, _ = evaluated(example("k163"), "power", budget=100, seed=None)
+    key = report.checks.power.tests.key
+    yield Figure(f"the example ladder: {_power(report)}", key.bits_recovered >= 0.9 * key.key_bits)
     for blinded in (0, 1):
         report, _ = evaluated(swapping_ladder(BLINDED=blinded), "power", budget=50, seed=None)
         key = report.checks.power.tests.key

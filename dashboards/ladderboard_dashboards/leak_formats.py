@@ -67,12 +67,13 @@ def _facts(test: PowerTest, result: PowerResult) -> Iterator[str]:
         yield f"the largest |t| is {test.max_t:,.1f} in {window}, from {test.traces:,} traces"
     if test.at is not None:
         origin = f", from {place(test.origin)}" if test.origin else ""
-        yield f"it leaks at {result.unit[:-1]} {test.at:,}{origin}"
+        verb = "leaks" if test.verdict == "leak" else "shows"
+        yield f"it {verb} at {result.unit[:-1]} {test.at:,}{origin}"
     if isinstance(test, KeyTest) and test.bits_recovered is not None:
         needed = f" from {counted(test.traces_needed, 'trace')}" if test.traces_needed else ""
         yield (
-            f"the attack recovers {test.bits_recovered} of {test.key_bits} bits of an unseen key"
-            f"{needed}, after profiling on {test.profiling_traces}"
+            f"the {test.attack} attack recovers {test.bits_recovered} of {test.key_bits} bits of "
+            f"an unseen key{needed}, and {test.profiling_traces:,} with known keys"
         )
 
 

@@ -1,5 +1,6 @@
 """Which traces form the two groups of a test. What is in doubt is asked for, never guessed."""
 
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -20,6 +21,13 @@ class Grouping(NamedTuple):
 
 def by_file(first: Capture, second: Capture) -> Grouping:
     return Grouping("file", np.repeat(np.array([0, 1], np.uint8), [first.count, second.count]))
+
+
+def has_own_groups(capture: Capture) -> bool:
+    for by in ("auto", "key", "plaintext"):
+        with suppress(BadCapture):
+            return bool(by_content(capture, by))
+    return False
 
 
 def by_content(capture: Capture, by: Literal["auto", "key", "plaintext"] = "auto") -> Grouping:
@@ -46,7 +54,7 @@ def by_content(capture: Capture, by: Literal["auto", "key", "plaintext"] = "auto
 
 def _by_value(name: Literal["key", "plaintext"], values: Traces | None) -> Grouping:
     if values is None:
-        raise BadCapture(f"it has no {name}s, or only pickled ones")
+        raise BadCapture(f"it has no {name}s, other than as objects")
     rows = np.ascontiguousarray(values).view(f"V{values[0].nbytes}").ravel()
     distinct, first_seen, counts = np.unique(rows, return_index=True, return_counts=True)
     if len(distinct) == 1:
@@ -54,5 +62,5 @@ def _by_value(name: Literal["key", "plaintext"], values: Traces | None) -> Group
     most, next_most = np.lexsort((first_seen, -counts))[:2]
     if counts[most] < 2 or (len(distinct) > 2 and counts[most] < 2 * counts[next_most]):
         raise BadCapture(f"no one {name} is repeated much more than the others")
-    fixed = values[first_seen[most]].astype(np.uint8).tobytes()
+    fixed = values[first_seen[most]].tobytes()
     return Grouping(name, (rows != distinct[most]).astype(np.uint8), fixed)

@@ -73,6 +73,18 @@ def welch_t(first: Summary, second: Summary) -> Floats:
     return contrast_t([first, second], [1, -1])
 
 
+def cautious_t(first: Summary, second: Summary) -> Floats:
+    """The smaller of Welch's t and Student's.
+
+    Welch's trusts the variance of a small set, which is far too low if it lacks the rare values.
+    """
+    scatter = sum((each.traces - 1) * each.variance for each in (first, second))
+    pooled = np.asarray(scatter / (first.traces + second.traces - 2))
+    student = welch_t(first._replace(variance=pooled), second._replace(variance=pooled))
+    welch = welch_t(first, second)
+    return np.where(np.abs(student) < np.abs(welch), student, welch)
+
+
 def threshold(samples: int, *counts: int) -> float:
     """The |t| that noise passes anywhere in a trace once in 100,000 tests.
 

@@ -1,17 +1,27 @@
 """Traces of one known key, with a segment for each bit: do the segments give their bits away?"""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ladderboard_leakage.captures import BadCapture, Capture
-from ladderboard_leakage.moments import Floats, Moments, Traces, threshold, welch_t
-from ladderboard_leakage.tvla import Assessment
+from ladderboard_leakage.moments import (
+    Floats,
+    Moments,
+    Summary,
+    Traces,
+    cautious_t,
+    threshold,
+    welch_t,
+)
+from ladderboard_leakage.tvla import Assessment, Verdict
 
 LEAST_BITS = 8
 MOST_SAMPLES = 1 << 22
 
+_BEYOND_CHANCE = 6  # standard deviations; guesses that share their fits scatter more than coins
 _FOLDS = 8
 _POINTS = 12
 _SHRINKAGE = 0.05
@@ -23,6 +33,9 @@ Bits = NDArray[np.uint8]
 class PerBit(NamedTuple):
     assessment: Assessment
     """Its t is that of all segments of ones against all segments of zeros."""
+
+    between_bits: float
+    """The largest |t| of the bits' mean segments, which the threshold is for."""
 
     first_bit: int
     bits: Bits
@@ -41,6 +54,8 @@ def per_bit(capture: Capture, key: Bits, segment: int, first_segment: int = 0) -
     room = capture.samples // segment - first_segment
     bits = key[first_bit : max(min(len(key) - 1, room), 0)]
     _check(bits, segment, capture.samples)
+    if capture.keys is not None and (capture.keys != capture.keys[0]).any():
+        raise BadCapture("its traces have different keys, and the per-bit analysis needs one")
     start = (first_segment + first_bit) * segment
     moments, total = Moments(segment), np.zeros((len(bits), segment))
     guesses, count = {}, 0
@@ -55,10 +70,17 @@ def per_bit(capture: Capture, key: Bits, segment: int, first_segment: int = 0) -
 
     # Traces repeat whatever sets one segment apart, so only the bits are independent trials.
     limit = threshold(segment, *np.bincount(bits).tolist())
-    leaking = np.abs(_t(total, bits)) > limit
+    between_bits = np.abs(_t(total, bits, cautious_t))
+    leaking = between_bits > limit
+    is_read = _correlation(guesses[count], bits) * len(bits) ** 0.5 > _BEYOND_CHANCE
     pooled = welch_t(moments.summary(1), moments.summary(0))
-    assessment = Assessment("leak" if leaking.any() else "no-leak-found", pooled, limit, leaking)
-    return PerBit(assessment, first_bit, bits, guesses, moments.summary(0, 1).mean)
+    verdict: Verdict = "leak" if leaking.any() or is_read else "no-leak-found"
+    assessment, mean = Assessment(verdict, pooled, limit, leaking), moments.summary(0, 1).mean
+    return PerBit(assessment, float(between_bits.max()), first_bit, bits, guesses, mean)
+
+
+def _correlation(guesses: Bits, bits: Bits) -> float:
+    return float(np.corrcoef(guesses, bits)[0, 1]) if guesses.std() else 0
 
 
 def _check(bits: Bits, segment: int, samples: int) -> None:
@@ -72,10 +94,12 @@ def _check(bits: Bits, segment: int, samples: int) -> None:
         raise BadCapture(f"the segments have more than the limit of {MOST_SAMPLES:,} samples")
 
 
-def _t(segments: Traces, bits: Bits) -> Floats:
+def _t(
+    segments: Traces, bits: Bits, test: Callable[[Summary, Summary], Floats] = welch_t
+) -> Floats:
     moments = Moments(segments.shape[1])
     moments.add(segments, bits)
-    return welch_t(moments.summary(1), moments.summary(0))
+    return test(moments.summary(1), moments.summary(0))
 
 
 def _guess(segments: Floats, bits: Bits) -> Bits:

@@ -29,8 +29,7 @@ def profile(traces: Traces, keys: Bits) -> list[Template]:
     features, count = _features(keys), len(traces)
     limit = threshold(traces.shape[1] * features.shape[1], count // 2, count // 2)
     least = limit / np.sqrt(count - 2 + limit**2)  # the correlation that has this t
-    varied = np.minimum(features.mean(axis=0), 1 - features.mean(axis=0)) > 0.2
-    standard = _standardised(features).T * varied[:, None]
+    standard = _standardised(features).T * varied(features)[:, None]
     found: dict[int, list[tuple[float, int]]] = {}
     for left in range(0, traces.shape[1], _STRIPE):
         correlations = np.abs(standard @ _standardised(traces[:, left : left + _STRIPE]))
@@ -70,6 +69,11 @@ def bits_recovered(templates: list[Template], traces: Traces, key: Bits) -> int:
             leaders[low] = high
             score += 1
     return max(score, 0)
+
+
+def varied(bits: Bits) -> Bits:
+    """1 for each column in which neither value is rare."""
+    return np.asarray(np.abs(bits.mean(axis=0) - 0.5) < 0.3, np.uint8)
 
 
 def _features(keys: Bits) -> Bits:

@@ -6,7 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladderboard_leakage.captures import BadCapture, Capture
-from ladderboard_leakage.moments import USUAL_THRESHOLD, Floats, Moments, agree, threshold, welch_t
+from ladderboard_leakage.moments import (
+    USUAL_THRESHOLD,
+    Floats,
+    Moments,
+    agree,
+    cautious_t,
+    threshold,
+    welch_t,
+)
 
 LEAST_TRACES = 10
 LEAST_FOR_SECOND_ORDER = 100  # squares are skewed, and few of them raise false alarms
@@ -14,6 +22,7 @@ LEAST_FOR_SECOND_ORDER = 100  # squares are skewed, and few of them raise false 
 _STRIPE = 1 << 20  # longer traces take several passes, which bounds the memory
 
 Verdict = Literal["leak", "no-leak-found", "inconclusive"]
+Flags = NDArray[np.bool_]
 
 
 class Assessment(NamedTuple):
@@ -22,13 +31,15 @@ class Assessment(NamedTuple):
     """Group 0 less group 1, over all the traces."""
 
     threshold: float
-    leaking: NDArray[np.bool_]
+    leaking: Flags
 
 
 class Tvla(NamedTuple):
     first_order: Assessment
     second_order: Assessment | None
-    mean: NDArray[np.float32]
+    mean: Floats
+    varies: bool
+    """Whether any two traces differ."""
 
 
 def tvla(capture: Capture, groups: NDArray[np.uint8]) -> Tvla:
@@ -43,25 +54,28 @@ def tvla(capture: Capture, groups: NDArray[np.uint8]) -> Tvla:
         )
     orders = 2 if min(sizes) >= LEAST_FOR_SECOND_ORDER else 1
     t = np.zeros((orders, capture.samples))
-    agreed, mean = np.zeros(t.shape, np.bool_), np.zeros(capture.samples, np.float32)
+    passing, agreed = np.zeros((2, *t.shape), np.bool_)
+    mean, limit = np.zeros(capture.samples), threshold(capture.samples, *sizes)
+    varies = False
     for left in range(0, capture.samples, _STRIPE):
         stripe = slice(left, min(left + _STRIPE, capture.samples))
         moments = _gather(capture, _cells(groups), stripe, orders)
-        mean[stripe] = moments.summary(0, 1, 2, 3).mean
+        _, mean[stripe], variance = moments.summary(0, 1, 2, 3)
+        varies |= bool(variance.any())
         for order in range(orders):
-            t[order, stripe], earlier, later = (
-                welch_t(*(moments.summary(*cells, order=order + 1) for cells in pair))
+            whole, earlier, later = (
+                [moments.summary(*cells, order=order + 1) for cells in pair]
                 for pair in (([0, 2], [1, 3]), ([0], [1]), ([2], [3]))
             )
-            agreed[order, stripe] = agree(earlier, later, USUAL_THRESHOLD)
-    limit = threshold(capture.samples, *sizes)
-    first, *second = (assess(*each, limit) for each in zip(t, agreed, strict=True))
-    return Tvla(first, second[0] if second else None, mean)
+            t[order, stripe] = welch_t(*whole)
+            passing[order, stripe] = np.abs(cautious_t(*whole)) > limit
+            agreed[order, stripe] = agree(cautious_t(*earlier), cautious_t(*later), USUAL_THRESHOLD)
+    first, *second = (_assess(*each, limit) for each in zip(t, passing, agreed, strict=True))
+    return Tvla(first, second[0] if second else None, mean, varies)
 
 
-def assess(t: Floats, confirmed: NDArray[np.bool_], limit: float) -> Assessment:
-    passing = (t > limit) | (t < -limit)
-    leaking = passing & confirmed
+def _assess(t: Floats, passing: Flags, agreed: Flags, limit: float) -> Assessment:
+    leaking = passing & agreed
     verdict: Verdict = (
         "leak" if leaking.any() else "inconclusive" if passing.any() else "no-leak-found"
     )

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ladderboard_cli.commands.demo import STARTER_CURVE, STARTER_SET
+from tests.corpus.planted import leaking_line, planted_leak
 from tests.dashboards.browser import browser, page
 from tests.dashboards.drawing import drawn
 from tests.rtl.designs import example
@@ -114,6 +115,16 @@ def test_a_worker_simulates_and_synthesises_rtl(token, tmp_path):
     [variant] = get(f"/api/v1/runs/{run_id}").json()["variants"]
     assert variant["claims"] == {"constant-time": "upheld"}, variant["checks"]
     assert variant["checks"]["size"]["flip_flops"] > 3 * 163
+
+
+def test_a_worker_finds_the_leaking_line_and_emulates_a_cortex_m4(token, tmp_path):
+    folder = write(tmp_path, planted_leak("branch", claims=[]))
+    [variant] = submit(token, folder, "--wait", "--checks", "flow,power", "--budget", "3")[
+        "variants"
+    ]
+    [finding] = variant["checks"]["flow"]["findings"]
+    assert finding["line"] == leaking_line("branch")[0] and "taint" in finding["engines"]
+    assert variant["checks"]["power"]["tests"]["sequence"]["verdict"] == "leak"
 
 
 def test_nothing_of_ours_is_root_and_only_the_api_is_published(token):

@@ -85,6 +85,14 @@ def test_an_npz_however_it_was_saved(file):
     assert_whole(file)
 
 
+@pytest.mark.parametrize(
+    "texts", [TEXTS.astype(float), [bytes(row).hex() for row in TEXTS], 300 * GROUPS.astype(int)]
+)
+def test_plaintexts_of_any_plain_type_give_the_groups(texts):
+    np.savez(file := io.BytesIO(), traces=TRACES, plaintexts=texts)
+    assert len(set(read(file)[1] ^ GROUPS)) == 1
+
+
 def test_a_project_on_disk_zipped_and_from_windows(tmp_path):
     path = project(tmp_path, keys=[None] * 43)
     assert_whole(path)
@@ -199,6 +207,7 @@ def cut_npy():
         (npz(traces=TRACES[:0]), "0 traces"),
         (npz(traces=TRACES.astype(complex)), "not real numbers"),
         (npz(groups=GROUPS[1:]), "42 entries for 43 traces"),
+        (npz(plaintexts=np.vstack([TEXTS, TEXTS])), "86 rows for 43 traces"),
         (npz(groups=GROUPS + 1), "has the value 2"),
         (
             npz(lambda file, traces, groups: np.savez(file, waves=traces)),

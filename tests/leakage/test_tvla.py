@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -33,7 +34,7 @@ def noise(traces=400, samples=300, seed=1):
 def test_t_agrees_with_scipy_at_both_orders(dtype, seed, far_from_zero):
     traces, groups = noise(250, 40, seed)
     traces = (traces + 1e7 * (far_from_zero and dtype in ("f8", "i8"))).astype(dtype)
-    first, second, mean = tvla(held(traces, 1 + seed), groups)
+    first, second, mean, _ = tvla(held(traces, 1 + seed), groups)
     sets = [traces[groups == group].astype(float) for group in (0, 1)]
     squares = [(each - each.mean(axis=0)) ** 2 for each in sets]
     for ours, theirs in ((first, sets), (second, squares)):
@@ -62,7 +63,7 @@ def test_a_shifted_mean_and_a_wider_spread_are_each_found_by_their_order(monkeyp
     assert {each.verdict for each in tvla(held(traces), groups)[:2]} == {"no-leak-found"}
     traces[groups == 1, 7] += 3
     traces[groups == 1, 290] = 100 + 2 * (traces[groups == 1, 290] - 100)
-    first, second, _ = tvla(held(traces), groups)
+    first, second, *_ = tvla(held(traces), groups)
     assert [list(np.flatnonzero(each.leaking)) for each in (first, second)] == [[7], [290]]
 
 
@@ -76,9 +77,29 @@ def test_a_difference_in_one_half_only_is_not_called_a_leak():
 def test_constant_samples_are_no_leak(value):
     traces, groups = noise()
     traces[:, 10:200] = value
-    first, second, _ = tvla(held(traces), groups)
+    first, second, *_ = tvla(held(traces), groups)
     assert (first.verdict, second.verdict) == ("no-leak-found", "no-leak-found")
     assert not first.t[10:200].any() and not second.t[10:200].any()
+
+
+def test_a_small_group_that_lacks_the_rare_values_raises_no_alarm():
+    rng = np.random.default_rng(4)
+    clipped = np.minimum(rng.normal(263, 4, (5100, 500)), 255)
+    first, second, *_ = tvla(held(clipped), (rng.permutation(5100) < 100).astype(np.uint8))
+    assert np.abs(first.t).max() > first.threshold
+    assert (first.verdict, second.verdict) == ("no-leak-found", "no-leak-found")
+
+
+def test_a_key_that_only_several_samples_show_together_is_a_leak_and_many_keys_are_refused():
+    rng = np.random.default_rng(5)
+    key = np.r_[1, rng.integers(2, size=255)].astype(np.uint8)
+    segments = rng.normal(0, 0.1, (20, 256, 8)) + rng.normal(0, 200, (256, 1))
+    segments[:, :, 5] += 55 * key
+    capture = held(segments.reshape(20, -1))
+    found = per_bit(capture, key, 8).assessment
+    assert (found.verdict, found.leaking.any()) == ("leak", False)
+    with pytest.raises(BadCapture, match="different keys"):
+        per_bit(replace(capture, keys=np.arange(20)[:, None]), key, 8)
 
 
 def test_few_traces_of_noise_raise_no_alarm():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ladderboard_workers.checks.power import contrast, key
+from ladderboard_workers.checks.power import attacks, contrast, intermediates
 from ladderboard_workers.targets.rtl.registers import with_public_registers
 from tests.rtl.designs import swapping_ladder
 from tests.support.submissions import evaluated
@@ -12,7 +12,8 @@ from tests.support.submissions import evaluated
 def few_traces(monkeypatch):
     monkeypatch.setattr("ladderboard_workers.checks.trial._mixed", lambda *kinds: ())
     monkeypatch.setattr(contrast, "MOST_ROUNDS", contrast.ENOUGH_ROUNDS)
-    monkeypatch.setattr(key, "PROFILES", (128,))
+    monkeypatch.setattr(intermediates, "MORE_PAIRS", 0)
+    monkeypatch.setattr(attacks, "PROFILES", (128,))
 
 
 def examined(**defines):
@@ -24,12 +25,14 @@ def examined(**defines):
 def test_an_unprotected_ladder_is_regular_and_gives_its_key_away():
     claims, tests = examined()
     assert claims == {"regular": "upheld", "hides-key": "refuted", "blinded": "refuted"}
-    assert tests.key.bits_recovered >= 0.9 * 163 and tests.key.traces_needed == 1
+    assert 0.9 * 162 <= tests.key.bits_recovered <= tests.key.key_bits == 162
+    assert (tests.key.attack, tests.key.traces_needed) == ("online", 1)
     assert tests.key.origin.register_name in ("x0_q", "x1_q", "z0_q", "z1_q", "u_multiplier.sum_q")
 
 
 def test_blinding_hides_the_intermediates_and_not_the_swaps():
-    claims, _ = examined(BLINDED=1)
+    claims, tests = examined(BLINDED=1)
+    assert tests.key.attack == "profiled" and 0.9 * 162 <= tests.key.bits_recovered <= 162
     assert claims == {"regular": "upheld", "hides-key": "refuted", "blinded": "upheld"}
 
 

@@ -39,8 +39,16 @@ def test_a_count_that_follows_the_key_has_two_witnesses():
     assert fast.inputs | {"k": ""} == slow.inputs | {"k": ""}
 
 
-def test_a_count_that_follows_only_public_inputs_is_no_leak():
-    report, _ = evaluated(timed({"EXTRA": "px[2:0]+32'(rnd)"}), "bench,timing", budget=1.5)
+def test_a_count_that_follows_earlier_operations_is_not_cleared(monkeypatch):
+    monkeypatch.setattr("ladderboard_workers.checks.trial._mixed", lambda *kinds: ())
+    report, _ = evaluated(timed({"EXTRA": "earlier_q"}), "timing", budget=3600)
+    timing = report.checks.timing
+    assert timing.verdict == "inconclusive" and "earlier operations" in timing.message
+
+
+def test_a_count_that_follows_only_public_inputs_is_no_leak(monkeypatch):
+    monkeypatch.setattr("ladderboard_workers.checks.trial._mixed", lambda *kinds: ())
+    report, _ = evaluated(timed({"EXTRA": "px[2:0]+32'(rnd)"}), "bench,timing", budget=3600)
     assert report.checks.bench.min < report.checks.bench.max
     assert report.checks.timing.verdict == "no-leak-found"
     assert "the count varies, but not between secrets" in report.checks.timing.message

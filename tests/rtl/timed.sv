@@ -32,7 +32,7 @@ module timed
   logic [PortBits-1:0] x;
   logic [31:0] edges_q;
   logic [7:0] notes_q[64];
-  logic [31:0] never_reset_q;
+  logic [31:0] never_reset_q, latest_q, earlier_q;
 
   ladder u_ladder (
       .clk(clock_i), .rst(!reset_ni), .start, .k, .px, .py, .done(), .qx(x), .qy, .phase()
@@ -41,6 +41,8 @@ module timed
   always_ff @(posedge clock_i) begin
     edges_q <= start || !reset_ni ? 0 : edges_q + 1;
     never_reset_q <= {never_reset_q[30:0], never_reset_q[31]};
+    if (!reset_ni) {earlier_q, latest_q} <= 0;
+    else if (start) {earlier_q, latest_q} <= {latest_q, 32'(k[7:0])};
     notes_q[edges_q[5:0]] <= rnd;
     noted_o <= notes_q[edges_q[11:6]];
   end

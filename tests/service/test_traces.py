@@ -61,6 +61,7 @@ def test_writing_needs_a_token_and_a_private_analysis_is_hidden(idle, files):
     [
         (["0.npy"], {}, "groups cannot be inferred"),
         (["0.npy"], {"group_by": "file"}, "takes two files"),
+        (["leaky.npz", "0.npy"], {}, "groups of its own"),
         (["0.npy", "short.npy"], {}, "ragged"),
         (["0.npy"], {"group_by": "keys"}, 'did you mean "key"'),
         (["0.npy"], {"key": "a5"}, "a key and a segment"),
@@ -75,6 +76,11 @@ def test_bad_input_is_named_by_both(idle, files, names, fields, words):
         "traces", *paths, *(f"--{k.replace('_', '-')}={v}" for k, v in fields.items())
     )
     assert result.returncode == 2 and words in result.stderr
+
+
+def test_an_export_keeps_its_groups(files, tmp_path):
+    ladderboard("traces", files / "0.npy", files / "1.npy", "--export", tmp_path / "both.zip")
+    assert json.loads(ladderboard("traces", tmp_path / "both.zip", "--json").stdout)["at"] == 123
 
 
 def test_an_upload_that_unpacks_past_the_limit_is_refused(idle, tmp_path):

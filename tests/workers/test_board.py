@@ -8,7 +8,7 @@ from chipwhisperer.hardware.naeusb.naeusb import NEWAE_PIDS
 
 from ladderboard.plan import make_plan
 from ladderboard.submission.variants import read_variants
-from ladderboard_workers.checks.power import contrast, key, sequence
+from ladderboard_workers.checks.power import attacks, contrast, intermediates, sequence
 from ladderboard_workers.evaluate import evaluate
 from ladderboard_workers.host import this_host
 from ladderboard_workers.host.announcement import describe_machine
@@ -29,7 +29,8 @@ void handle(const uint8_t *secret, const uint8_t *public_input) {
 @pytest.fixture(autouse=True)
 def few_traces(monkeypatch):
     monkeypatch.setattr(contrast, "MOST_ROUNDS", contrast.FIRST_LOOK)
-    monkeypatch.setattr(key, "PROFILES", (128,))
+    monkeypatch.setattr(intermediates, "MORE_PAIRS", 0)
+    monkeypatch.setattr(attacks, "PROFILES", (128,))
     monkeypatch.setattr(sequence, "MOST_SECRETS", 4)
 
 

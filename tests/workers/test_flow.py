@@ -74,6 +74,25 @@ def test_declassification_is_honoured_and_listed_and_covers_no_more(head, call):
 
 
 @on_x86
+@pytest.mark.parametrize(("public", "verdict"), [("r", "leak"), ("secret[5]", "inconclusive")])
+def test_declassifying_does_not_hide_a_later_division(public, verdict):
+    body = f"uint8_t r; lb_random(&r, 1); r = {public}; lb_declassify(&r, 1);"
+    assert flow_of(handling(body + "sink = 99999u / (secret[6] | 1u);")).verdict == verdict
+
+
+@on_x86
+@pytest.mark.parametrize(
+    ("head", "body"),
+    [
+        ("", "volatile uint8_t big[3 << 20]; big[9] = secret[5]; if (big[9] == 77) sink++;"),
+        ("uint8_t r; int lb_init(void) { lb_random(&r, 1); return 0; }", "if (r == 77) sink++;"),
+    ],
+)
+def test_the_taint_follows_a_large_frame_and_the_random_bytes_of_lb_init(head, body):
+    assert found(flow_of(handling(body, head))) == [("branch", 4, ["taint"])]
+
+
+@on_x86
 def test_random_bytes_are_secret_to_the_taint_and_replayed_for_the_trace():
     flow = flow_of(handling("uint8_t r; lb_random(&r, 1);\nif (r & 1) sink++;"))
     assert found(flow) == [("branch", 5, ["taint"])] and flow.engines == ["taint", "trace"]
@@ -89,7 +108,9 @@ def test_state_that_calls_leave_behind_is_not_taken_for_a_secret(period):
 
 @on_x86
 def test_memory_that_was_never_written_is_no_secret():
-    body = "volatile char *p = malloc(1); if (*p == 77) sink++; free((void *)p);"
+    body = (
+        "static int n; volatile char *p = malloc(1); if (n++ && *p == 77) sink++; free((void *)p);"
+    )
     flow = flow_of(handling(body, "#include <stdlib.h>"))
     assert flow.findings == [] and "never wrote" in flow.taint.message
 

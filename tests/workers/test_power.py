@@ -8,7 +8,7 @@ import pytest
 
 from ladderboard.errors import BadInput
 from ladderboard.submission.variants import read_variants
-from ladderboard_workers.checks.power import contrast, key, sequence
+from ladderboard_workers.checks.power import attacks, contrast, intermediates, sequence
 from tests.corpus.planted import carrying, leaking_line, planted_leak
 from tests.support.service import ladderboard
 from tests.support.submissions import catalogue, evaluated, write
@@ -20,7 +20,8 @@ CLAIMS = ["regular", "hides-key", "blinded"]
 def few_traces(monkeypatch):
     """Counts end each test, and the budget never does."""
     monkeypatch.setattr(contrast, "MOST_ROUNDS", contrast.ENOUGH_ROUNDS)
-    monkeypatch.setattr(key, "PROFILES", (128,))
+    monkeypatch.setattr(intermediates, "MORE_PAIRS", 0)
+    monkeypatch.setattr(attacks, "PROFILES", (128,))
     monkeypatch.setattr(sequence, "MOST_SECRETS", 4)
 
 
@@ -94,6 +95,34 @@ def test_a_masked_secret_gives_no_bit_away():
         "upheld",
         0,
     )
+
+
+def test_a_joint_value_that_the_first_two_keys_share_is_found_with_others(monkeypatch):
+    """Only one bit of the key meets the public input unmasked, so half of all pairs agree."""
+    body = (
+        "uint32_t r; lb_random((uint8_t *)&r, 4); "
+        "volatile uint32_t masked = r + secret[9] * public_input[9]; "
+        "lb_trigger(1); sink = masked * 0x9e3779b1u; "
+        "sink = -(*secret & 1) & public_input[0] * 0x01010101u; "
+        "for (int i = 0; i < 9; i++) sink = 0; lb_trigger(0);"
+    )
+
+    def leaks(pairs):
+        monkeypatch.setattr(intermediates, "MORE_PAIRS", pairs)
+        reports = (evaluated(handling(body), "power", budget=3600, seed=n)[0] for n in range(5))
+        return sum(report.claims["blinded"] == "refuted" for report in reports)
+
+    assert leaks(0) < leaks(4)
+
+
+def test_masks_that_carry_over_between_calls_are_not_called_a_leak():
+    body = (
+        "static uint32_t mask = 1; uint32_t x; __builtin_memcpy(&x, secret, 4); "
+        "volatile uint32_t kept = x ^ (mask = mask * 747796405 + 2891336453u); "
+        "lb_trigger(1); sink = kept; lb_trigger(0);"
+    )
+    test = examined(handling(body))[0].checks.power.tests.key
+    assert test.verdict == "inconclusive" and "starts afresh" in test.message
 
 
 def test_declassified_paths_are_not_called_a_leak():

@@ -5,20 +5,6 @@
 
 #include "curve/ladder.h"
 
-#if defined(BLINDED)
-/* (X : Z) = (r X : r Z) for a random r, so that no later value follows from k and P alone. */
-static void randomise(x_point *p) {
-    uint8_t bytes[GF_BYTES];
-    gf r;
-    lb_random(bytes, sizeof bytes);
-    bytes[0] &= (1 << GF_DEGREE % 8) - 1;
-    gf_decode(r, bytes);
-    gf_copy_if(gf_is_zero(r), r, GF_ONE);
-    gf_mul(p->x, p->x, r);
-    gf_mul(p->z, p->z, r);
-}
-#endif
-
 int lb_scalarmult(uint8_t *out, const uint8_t *k, const uint8_t *p) {
     affine_point point, product;
     affine_decode(&point, p);
@@ -30,10 +16,6 @@ int lb_scalarmult(uint8_t *out, const uint8_t *k, const uint8_t *p) {
     gf_copy(r0.z, GF_ZERO);
     gf_copy(r1.x, point.x);
     gf_copy(r1.z, GF_ONE);
-#if defined(BLINDED)
-    randomise(&r0);
-    randomise(&r1);
-#endif
 
     /* Lines 2-8. Line 4 is line 6 between two swaps, and neighbouring swaps merge into one. */
     ct_mask swapped = 0;

@@ -51,6 +51,9 @@ def from_arrays(
     """`count` is the true number of traces, where the arrays have room for more."""
     _check_traces(traces)
     rows, samples = traces.shape
+    for side in sides.values() if count is None else ():
+        if _is_readable(side) and side.shape[0] > rows:
+            raise BadCapture(f"{side.name} has {side.shape[0]:,} rows for {rows:,} traces")
     count = rows if count is None else count
     if count > rows:
         raise BadCapture(f"{traces.name} is cut short: it has {rows:,} traces of {count:,}")
@@ -122,6 +125,8 @@ def _whole(array: Array) -> NDArray[Any]:
 def _groups(array: Array, count: int) -> NDArray[np.uint8]:
     if array.dtype.kind not in "biuf":
         raise BadCapture(f"{array.name} holds {array.dtype.name}; give 0 or 1 for each trace")
+    if len(array.shape) > 2:
+        raise BadCapture(f"{array.name} has the shape {array.shape}; give 0 or 1 for each trace")
     if not array.shape or prod(array.shape) != count:
         raise BadCapture(f"{array.name} has {prod(array.shape):,} entries for {count:,} traces")
     groups = _whole(array).ravel()
@@ -130,10 +135,19 @@ def _groups(array: Array, count: int) -> NDArray[np.uint8]:
     return groups.astype(np.uint8)
 
 
-def _side(array: Array, count: int) -> Traces | None:
+def _is_readable(side: Array) -> bool:
     """ChipWhisperer pickles a list of None for what a capture did not record."""
-    if array.dtype.kind not in "iu" or len(array.shape) != 2 or not array.shape[1]:
+    has_values = len(side.shape) in (1, 2) and prod(side.shape) * side.dtype.itemsize > 0
+    return has_values and side.dtype.kind in "iufSU"
+
+
+def _side(array: Array, count: int) -> Traces | None:
+    """A row of bytes for each trace."""
+    if not _is_readable(array):
         return None
     if array.shape[0] < count:
         raise BadCapture(f"{array.name} is cut short: it has {array.shape[0]:,} rows of {count:,}")
-    return _whole(array)[:count]
+    values = np.ascontiguousarray(_whole(array)[:count]).reshape(count, -1)
+    if values.dtype.kind in "iuf" and np.isin(values, np.arange(256)).all():
+        return values.astype(np.uint8)
+    return values.view(np.uint8)

@@ -21,6 +21,7 @@ MAX_SETS = 2000
 
 _TEXT_BYTES = 1 << 20
 _SIDES = {"keys": "keylist", "plaintexts": "textin", "ciphertexts": "textout"}
+_OURS = {"groups": "groups"}  # a file that ChipWhisperer passes over
 
 
 def read_project(files: Files, name: str) -> Capture:
@@ -61,7 +62,7 @@ def _read_set(files: Files, name: str) -> Capture | None:
     if not int(count):
         return None
     prefix = posixpath.join(posixpath.dirname(name), settings.get("prefix", ""))
-    paths = {side: f"{prefix}{stem}.npy" for side, stem in _SIDES.items()}
+    paths = {side: f"{prefix}{stem}.npy" for side, stem in (_SIDES | _OURS).items()}
     sides = {side: Npy(files, path) for side, path in paths.items() if path in files}
     return from_arrays(Npy(files, f"{prefix}traces.npy"), int(count), **sides)
 
@@ -94,7 +95,7 @@ def _write(
         npy_format.write_array_header_1_0(file, header)
         for block in capture.blocks():
             file.write(block.astype("<f8").tobytes())
-    for side, stem in _SIDES.items():
+    for side, stem in (_SIDES if capture.groups is None else _SIDES | _OURS).items():
         values, saved = getattr(capture, side), io.BytesIO()
         np.save(saved, np.zeros((capture.count, 0), np.uint8) if values is None else values)
         with create(f"{folder}/0_{stem}.npy") as file:

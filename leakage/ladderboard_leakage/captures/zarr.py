@@ -8,6 +8,7 @@ import json
 import posixpath
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -50,11 +51,10 @@ def read_zarr(files: Files) -> Capture:
         "attributes"
     )
     count = attributes.get("len") if isinstance(attributes, dict) else None
-    others = {
-        name: ZarrArray(files, root + name, sparse=True)
-        for name in ("groups", "keys", "plaintexts", "ciphertexts")
-        if root + name in nodes
-    }
+    others = {"groups": ZarrArray(files, f"{root}groups")} if f"{root}groups" in nodes else {}
+    for name in ("keys", "plaintexts", "ciphertexts"):
+        with suppress(BadCapture):  # it is asked for by name if it is needed
+            others[name] = ZarrArray(files, root + name, sparse=True)
     traces = ZarrArray(files, f"{root}traces")
     return from_arrays(traces, count if isinstance(count, int) else None, **others)
 
@@ -125,7 +125,10 @@ class ZarrArray:
         name = f"{self.name}/{self._separator.join([*self._key_start, *map(str, index)])}"
         if name not in self._files:
             if not self._sparse or self._fill:
-                raise BadCapture(f"{self.name} is cut short: the chunk {name} is missing")
+                raise BadCapture(
+                    f"the chunk {name} is missing: it is lost, or it is all zeros and needs "
+                    "saving with write_empty_chunks"
+                )
             into[:] = 0
         elif not self._decode(name, into.view(np.uint8)):
             raise BadCapture(f"the chunk {name} is cut short or damaged")

@@ -12,6 +12,8 @@ def flow_notes(result: FlowResult) -> Iterator[str]:
     """Lines that go below the tables, under the variant's name."""
     for finding in result.findings[:_LISTED]:
         engines = ", ".join(finding.engines)
+        if finding.engines == ["taint"] and not result.taint.timed_binary:
+            engines += ", in a different binary"
         yield f"secret {finding.kind} at {leak_formats.place(finding)} ({engines})"
         yield from _context(finding)
     if (more := len(result.findings) - _LISTED) > 0:

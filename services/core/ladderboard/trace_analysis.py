@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
@@ -15,13 +15,12 @@ from ladderboard.report import Attempt, Groups, OrderTest, Recovery, TraceReport
 from ladderboard.verdicts import worst
 from ladderboard_leakage import grouping
 from ladderboard_leakage.captures import BadCapture, Capture, joined, open_capture
+from ladderboard_leakage.captures.project import write_project
 from ladderboard_leakage.moments import Traces
 from ladderboard_leakage.per_bit import Bits, PerBit, per_bit
 from ladderboard_leakage.tvla import LEAST_FOR_SECOND_ORDER, Assessment, tvla
 
 GROUP_BY = ("auto", "key", "plaintext", "file")
-
-_BY_BITS = "traces repeat each segment, so the threshold is for the t between the bits' means"
 
 Source = tuple[str, Path | BinaryIO]
 """A file, with the name that messages give it."""
@@ -72,20 +71,31 @@ def analyse(names: list[str], captures: Sequence[Capture], question: Question) -
         zeros, ones = np.bincount(found.bits) * capture.count
         groups = Groups(by="bit", sizes=(zeros, ones))
         return _report(names, capture, groups, found.mean, found.assessment).model_copy(
-            update={"recovery": _recovery(found), "message": _BY_BITS}
+            update={
+                "recovery": _recovery(found),
+                "message": _per_bit_note(found, capture, question),
+            }
         )
     chosen = _grouping(captures, capture, question.group_by)
-    first, second, mean = tvla(capture, chosen.groups)
+    first, second, mean, varies = tvla(capture, chosen.groups)
     zeros, ones = np.bincount(chosen.groups)
     fixed = chosen.fixed.hex()[:1024] if chosen.fixed else None
     groups = Groups(by=chosen.by, sizes=(zeros, ones), fixed=fixed)
     report = _report(names, capture, groups, mean, first, second)
-    notes = []
+    notes = [] if varies else ["all the traces are the same, as from a probe that is not connected"]
     if report.verdict == "inconclusive":
         notes.append("a sample passes the threshold, but not in both halves of the traces")
     if not second:
         notes.append(f"the second-order test needs {LEAST_FOR_SECOND_ORDER} traces in each group")
     return report.model_copy(update={"message": "; ".join(notes) or None})
+
+
+def export(captures: Sequence[Capture], group_by: str, path: Path) -> None:
+    """As a ChipWhisperer project, with the groups where they are known."""
+    whole = joined(captures)
+    with suppress(BadCapture):
+        whole = replace(whole, groups=_grouping(captures, whole, group_by).groups)
+    write_project(whole, path)
 
 
 def _grouping(parts: Sequence[Capture], whole: Capture, by: str) -> grouping.Grouping:
@@ -97,6 +107,10 @@ def _grouping(parts: Sequence[Capture], whole: Capture, by: str) -> grouping.Gro
         return grouping.by_content(whole)
     if len(parts) != 2:
         raise BadCapture(f"grouping by file takes two files, not {len(parts)}")
+    if by == "auto" and any(map(grouping.has_own_groups, parts)):
+        raise BadCapture(
+            "a file has two groups of its own; say whether to group by file, key or plaintext"
+        )
     return grouping.by_file(*parts)
 
 
@@ -133,6 +147,18 @@ def _order_test(found: Assessment) -> OrderTest:
         leaking_samples=found.leaking.sum(),
         t=envelope(found.t),
     )
+
+
+def _per_bit_note(found: PerBit, capture: Capture, question: Question) -> str:
+    notes = [
+        f"the threshold is for the |t| between the bits' means, which is {found.between_bits:,.2f}"
+    ]
+    if found.assessment.verdict != "leak":
+        notes.append("a wrong key, segment or first segment would hide a leak too")
+    given = np.packbits(question.key_bits()[::-1], bitorder="little")[::-1].tobytes()
+    if capture.keys is not None and capture.keys[0].tobytes().lstrip(b"\0") != given.lstrip(b"\0"):
+        notes.append("the file records another key")
+    return "; ".join(notes)
 
 
 def _recovery(found: PerBit) -> Recovery:

@@ -40,23 +40,22 @@ def traces(
     as_json: options.Json = False,
 ) -> None:
     """Analyse recorded power traces."""
-    from ladderboard.trace_analysis import Question, analyse, opened
+    from ladderboard import trace_analysis
 
-    question = Question(group_by, key, segment, first_segment)
+    if export and (plot or key):
+        raise BadInput("--export analyses nothing, so it takes no --plot or --key")
+    question = trace_analysis.Question(group_by, key, segment, first_segment)
     _check_output("--plot", plot, (".svg", ".png", ".pdf"))
     _check_output("--export", export, (".cwp", ".zip"))
     names = [printable(str(file)) for file in files]
-    with opened(list(zip(names, files, strict=True))) as captures:
+    with trace_analysis.opened(list(zip(names, files, strict=True))) as captures:
         if export:
-            from ladderboard_leakage.captures import joined
-            from ladderboard_leakage.captures.project import write_project
-
-            write_project(joined(captures), export)
+            trace_analysis.export(captures, group_by, export)
             say(f"Wrote {export}")
             if as_json:
                 print_json({"schema": 1, "exported": str(export)})
             return
-        report = analyse(names, captures, question)
+        report = trace_analysis.analyse(names, captures, question)
     if as_json:
         print_json(report.to_json())
     else:

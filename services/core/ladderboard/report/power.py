@@ -39,6 +39,7 @@ class SampleTest(PowerTest):
 
 
 class KeyTest(SampleTest):
+    attack: Literal["profiled", "online"] | None = Field(None, description="The better of the two")
     key_bits: int | None = None
     bits_recovered: int | None = Field(None, description="Of an unseen key")
     traces_needed: int | None = Field(None, description="Of that key, for those bits")

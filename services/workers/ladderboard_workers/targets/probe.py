@@ -55,6 +55,9 @@ class Probe(Protocol):
 
     def record(self, inputs: Inputs, seed: int, window: Window) -> Samples: ...
 
+    def in_a_row(self, inputs: Inputs, seed: int, step: int, times: int) -> list[int]:
+        """This sample in equal operations with no fresh start between, if others have one."""
+
     def shares(self, inputs: Inputs, seed: int, step: int) -> Mapping[Origin, int]:
         """The parts that one sample is the sum of, where they are known."""
 

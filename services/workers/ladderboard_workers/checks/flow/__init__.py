@@ -1,8 +1,9 @@
 """Does a branch, an address or a division depend on the secret, and on which line?"""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from ladderboard.report import Engine, EngineRun, FlowFinding, FlowResult, Place
+from ladderboard.report import Engine, EngineRun, FlowFinding, FlowKind, FlowResult, Place
 from ladderboard_workers.checks.flow.answer import Answer
 from ladderboard_workers.checks.flow.taint import taint
 from ladderboard_workers.checks.flow.trace import trace
@@ -21,9 +22,10 @@ def flow(subject: Subject, budget: Budget) -> Finding:
         raise Unavailable("; ".join(str(answer.run.message) for answer in answers.values()))
     engines = [name for name, answer in answers.items() if answer.complete or answer.findings]
     findings = _merged(answers)
+    is_clear = engines and not any(answer.suspects for answer in answers.values())
     return Finding(
         FlowResult(
-            verdict="leak" if findings else "no-leak-found" if engines else "inconclusive",
+            verdict="leak" if findings else "no-leak-found" if is_clear else "inconclusive",
             engines=engines,
             findings=findings[:MAX_FINDINGS],
             declassified=_distinct(x for answer in answers.values() for x in answer.declassified),
@@ -41,15 +43,23 @@ def _ask(engine: Callable[[Subject, Budget], Answer], subject: Subject, budget: 
 
 
 def _merged(answers: dict[Engine, Answer]) -> list[FlowFinding]:
-    """One for each kind and line, with the first stack that led there."""
-    merged: dict[object, FlowFinding] = {}
+    """One for each kind and line, with the fullest stack that led there."""
+    by_line: dict[tuple[FlowKind, object], list[tuple[Engine, Place]]] = defaultdict(list)
     for engine, answer in answers.items():
         for kind, place in answer.findings:
-            new = FlowFinding(**dict(place), kind=kind, engines=[])
-            finding = merged.setdefault((kind, *_line(place)), new)
-            if engine not in finding.engines:
-                finding.engines.append(engine)
-    return list(merged.values())
+            by_line[kind, _line(place)].append((engine, place))
+    return [
+        FlowFinding(
+            **dict(max((place for _, place in found), key=_fullness)),
+            kind=kind,
+            engines=sorted({engine for engine, _ in found}),
+        )
+        for (kind, _), found in by_line.items()
+    ]
+
+
+def _fullness(place: Place) -> tuple[bool, int]:
+    return bool(place.function), sum(bool(frame.file) for frame in place.stack)
 
 
 def _distinct(places: Iterable[Place]) -> list[Place]:

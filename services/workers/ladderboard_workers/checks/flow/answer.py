@@ -20,6 +20,8 @@ class Answer(NamedTuple):
 
     findings: Sequence[tuple[FlowKind, Place]] = ()
     declassified: Sequence[Place] = ()
+    suspects: bool = False
+    """Whether it saw something that neither engine can clear."""
 
 
 def calls(subject: Subject) -> Iterator[list[Rows]]:
@@ -37,7 +39,7 @@ def calls(subject: Subject) -> Iterator[list[Rows]]:
         inputs = [rows.copy() for rows in first]
         operation.fix_secret(inputs, np.array([True]), secret)
         yield inputs
-    for _ in range(max(len(_ORDER) - len(usable), 1)):
+    for _ in range(len(_ORDER) - len(usable)):
         fresh = zip(
             operation.arguments, operation.draw(rng, 1, operation.timing_count), first, strict=True
         )

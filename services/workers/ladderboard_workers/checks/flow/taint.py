@@ -1,7 +1,8 @@
 """The taint engine. It needs no secret that shows the leak, but runs only what Valgrind can."""
 
 from contextlib import suppress
-from itertools import islice
+from functools import partial
+from itertools import dropwhile, islice
 
 import numpy as np
 
@@ -29,23 +30,35 @@ def taint(subject: Subject, budget: Budget) -> Answer:
     except Fault as fault:
         reason = "it does not build without the instructions that Valgrind lacks"
         raise Unavailable(f"{reason}: {first_error(str(fault))}") from None
-    inputs = [np.vstack(rows) for rows in zip(*islice(calls(subject), 1 + _SECRETS), strict=True)]
-    seconds = max(budget.left(), LEAST_SECONDS)
-    events, outputs, problem = memcheck(binary, subject.operation, inputs, sandbox, seconds)
+    inputs = [np.vstack(rows) for rows in zip(*islice(calls(subject), _SECRETS), strict=True)]
+    run_with = partial(
+        memcheck, binary, subject.operation, inputs, sandbox, max(budget.left(), LEAST_SECONDS)
+    )
+    events, outputs, problem = run_with(subject.operation.secrets)
     problem = problem or _wrong_answer(subject, inputs, outputs)
-    start = next((at for at, each in enumerate(events) if each.what == "tainting"), len(events))
-    if not problem and start == len(events):
+    if not problem and not any(each.what == "tainting" for each in events):
         problem = "Valgrind's log does not say that the secrets were marked"
-    if not problem and any(each.what.startswith("Uninit") for each in events[:start]):
+    if not problem and any(each.what.startswith("Invalid") for each in events):
+        problem = "the code touches memory that is not its own, which can hide a leak from Valgrind"
+    errors = [each for each in events if each.what.startswith("Uninit")]
+    # What memcheck also reports with nothing marked does not follow from a secret.
+    anyway = (
+        {x.address for x in run_with(()).events if x.what.startswith("Uninit")} if errors else ()
+    )
+    if anyway and not problem:
         problem = "the code uses memory that it never wrote, which can hide a leak from Valgrind"
 
     def place(event: Event) -> Place:
         return place_of([frame(variant, *each) for each in event.stack], variant)
 
     requests = frames_at(binary.client_requests(), binary, variant, sandbox).values()
-    declassified = [place(each) for each in events if each.what == "declassified"]
+    declassified = [
+        place(each._replace(stack=list(dropwhile(lambda x: x[0] != "lb_declassify", each.stack))))
+        for each in events
+        if each.what == "declassified"
+    ]
     declassified += filter(lambda each: each.file, (place_of(x, variant) for x in requests))
-    kinds = ((_kind(each, binary, subject), each) for each in events[start:])
+    kinds = ((_kind(each, binary, subject), each) for each in errors if each.address not in anyway)
     run = EngineRun(
         binary_sha256=binary.sha256,
         timed_binary=binary.code == subject.build.timed.code,
@@ -56,14 +69,15 @@ def taint(subject: Subject, budget: Budget) -> Answer:
 
 
 def _kind(event: Event, binary: Binary, subject: Subject) -> FlowKind | None:
-    if event.what != "UninitValue":
-        return "branch" if event.what == "UninitCondition" else None
-    code = binary.code_at(event.address)
+    is_condition, code = event.what == "UninitCondition", binary.code_at(event.address)
     if not code or subject.host.processor.architecture != "x86_64":
-        return "address"
-    # Memcheck says the same of a jump's target, and of a vector shift's count, which is harmless.
+        return "branch" if is_condition else "address"
+    # Memcheck calls a jump's target a value, and a load's mask a condition. It also reports a
+    # vector shift's count, which is harmless.
     role, operands = decode(code, event.address)
-    return "branch" if role in ("jump", "call") else "address" if operands else None
+    if role in ("jump", "call", "return") or (is_condition and not operands):
+        return "branch"
+    return "address" if operands else None
 
 
 def _wrong_answer(subject: Subject, inputs: list[Rows], outputs: Rows) -> str | None:

@@ -17,6 +17,7 @@ from ladderboard_workers.targets.native.stepper import Stepper, Steps, Trace
 
 LEAST_STEPS = 20_000  # whatever the budget
 _MOST_PLACES = 200
+_WARMING_CALLS = 4  # tables are made on first use, and malloc takes a few calls to settle
 
 
 def trace(subject: Subject, budget: Budget) -> Answer:
@@ -26,9 +27,8 @@ def trace(subject: Subject, budget: Budget) -> Answer:
         raise Unavailable("the single-step trace cannot follow threads")
     with closing(subject.build.start()) as program:
         secrets = calls(subject)
-        program.call(
-            next(secrets), subject.operation.timing_count
-        )  # for what is set up on first use
+        for inputs in [next(secrets)] * _WARMING_CALLS:
+            program.call(inputs, subject.operation.timing_count)
         comparison = _Comparison(subject, Stepper(program), next(secrets), budget)
         for inputs in secrets:
             if comparison.is_over():
@@ -46,6 +46,7 @@ class _Comparison:
         self._subject, self._stepper, self._inputs, self._budget = subject, stepper, inputs, budget
         self._found: dict[int, FlowKind] = {}
         self._obstacle: str | None = None
+        self._suspects = False
         self._secrets, before = 1, budget.left()
         self._reference = self._judged(
             inputs,
@@ -66,10 +67,16 @@ class _Comparison:
         other = self._following(inputs, reference)
         self._secrets += 1
         found = differences(reference, other, roles)
-        public_from = min(steps_at(reference, self._stepper.declassifying), default=len(reference))
-        if any(step >= public_from for step in found):
-            self._obstacle = "the traces differ after a value was declassified"
+        unlike = (
+            step for step in found if reference["address"][step] in self._stepper.declassifying
+        )
+        if (public_from := next(unlike, None)) is not None:
+            later = [kind for step, kind in found.items() if step > public_from]
             found = {step: kind for step, kind in found.items() if step < public_from}
+            self._suspects = "division" in later  # which the taint cannot see
+            if later:
+                what = "a division's operands" if self._suspects else "the traces"
+                self._obstacle = f"{what} differ after a value was declassified"
         # State that calls leave behind must not pass for a secret, so each secret is repeated.
         repeats = ((inputs, other), (self._inputs, reference), (self._inputs, reference))
         for again, earlier in repeats:
@@ -97,7 +104,9 @@ class _Comparison:
             message=self._obstacle or partial,
         )
         findings = [(kind, places[step]) for step, kind in self._found.items()]
-        return Answer(run, not run.message, findings, [places[step] for step in declassified])
+        return Answer(
+            run, not run.message, findings, [places[step] for step in declassified], self._suspects
+        )
 
     def _following(self, inputs: list[Rows], model: Steps) -> Steps:
         """As far as the model goes, or until the paths part."""

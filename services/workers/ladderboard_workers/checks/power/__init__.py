@@ -18,6 +18,8 @@ _LEAST_SECONDS = 30  # that one operation may take
 
 
 def power(subject: Subject, budget: Budget) -> Finding:
+    if subject.operation.name == "scalarmult_batch":
+        raise Unavailable("it records one product at a time, which says nothing of a batch")
     seconds = max(budget.seconds, _LEAST_SECONDS)
     facts = (subject.variant, subject.operation, subject.host.sandbox, seconds)
     with board_probe(*facts) if subject.board else emulated_probe(*facts) as probe:

@@ -19,6 +19,11 @@ FIRST_LOOK, ENOUGH_ROUNDS, MOST_ROUNDS = 8, 16, 256
 _KEPT_ROUNDS = 32
 _LEAST_VARIANCE = 1 / 12  # what whole numbers hide; it keeps noiseless traces from dividing by 0
 _LOCATING_ROUNDS = 8
+_IN_A_ROW = 5
+_CARRIED_STATE = (
+    "the sample changes from one operation to the next, but every trace starts afresh; draw the "
+    "masks of each operation from lb_random or rnd"
+)
 
 Class = Callable[[], Inputs]
 
@@ -30,28 +35,40 @@ class Recording(NamedTuple):
 
 
 def contrast(
-    lab: Lab, classes: Sequence[Class], signs: Sequence[int], window: Window, budget: Budget
+    lab: Lab,
+    classes: Sequence[Class],
+    signs: Sequence[int],
+    window: Window,
+    budget: Budget,
+    *,
+    briefly: bool = False,
 ) -> tuple[SampleTest, list[Recording]]:
     """Tests whether the classes' means, with these signs, add up to zero at every sample."""
     size, kept = len(classes), list[Recording]()
     moments = Moments(window.length, groups=2 * size)
-    for rounds in range(1, MOST_ROUNDS + 1):
+    most = FIRST_LOOK if briefly else MOST_ROUNDS
+    for rounds in range(1, most + 1):
         cells = lab.rng.permutation(2 * size)  # interleaved, so that a board's drift favours none
         calls = [classes[cell % size]() for cell in cells]
         traces = [lab.probe.record(inputs, lab.seed(), window) for inputs in calls]
         moments.add(np.array(traces), cells)
         kept += map(Recording, cells % size, calls, traces) if rounds <= _KEPT_ROUNDS else ()
-        is_last = rounds == MOST_ROUNDS or (rounds > 1 and budget.left() <= 0)
+        is_last = rounds == most or (rounds > 1 and budget.left() <= 0)
         if is_last or (rounds >= FIRST_LOOK and rounds.bit_count() == 1):
-            test = _judge(moments, signs, window, rounds)
+            test = _judge(moments, signs, window, rounds, in_step=lab.is_regular)
             if is_last or test.verdict == "leak":
                 break
     if test.at is not None:
         test = test.model_copy(update={"origin": _origin(lab, classes, signs, test.at)})
+        # The first operation is left out, since it finds other leftovers than the rest.
+        if len(set(lab.probe.in_a_row(classes[0](), lab.seed(), test.at or 0, _IN_A_ROW)[1:])) > 1:
+            test = test.model_copy(update={"verdict": "inconclusive", "message": _CARRIED_STATE})
     return test, kept
 
 
-def _judge(moments: Moments, signs: Sequence[int], window: Window, rounds: int) -> SampleTest:
+def _judge(
+    moments: Moments, signs: Sequence[int], window: Window, rounds: int, *, in_step: bool
+) -> SampleTest:
     size = len(signs)
 
     def t_of(*offsets: int) -> Floats:
@@ -70,7 +87,8 @@ def _judge(moments: Moments, signs: Sequence[int], window: Window, rounds: int) 
         t=envelope(t, window.first),
     )
     if leaking.any():
-        at = window.first + peak(t * leaking)[0]
+        # Once traces are out of step, the largest t may fall on any line.
+        at = window.first + (peak(t * leaking)[0] if in_step else int(leaking.argmax()))
         return test.model_copy(update={"verdict": "leak", "at": at})
     if rounds < ENOUGH_ROUNDS:
         doubt = f"the budget allowed {test.traces} traces, and it needs {2 * size * ENOUGH_ROUNDS}"

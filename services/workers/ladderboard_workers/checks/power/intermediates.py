@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ladderboard.report import SampleTest
-from ladderboard_workers.checks.power.contrast import ENOUGH_ROUNDS, contrast
+from ladderboard_workers.checks.power.contrast import ENOUGH_ROUNDS, Class, contrast
 from ladderboard_workers.checks.power.lab import Lab
 from ladderboard_workers.checks.power.windows import NoWindow, choose_window
 from ladderboard_workers.checks.subject import Budget
@@ -14,8 +14,10 @@ from ladderboard_workers.targets.probe import Inputs, Window
 TAIL = 0.05
 """The end of an operation is left out, since its result is public."""
 
+MORE_PAIRS = 4
+
 _SIGNS = (1, -1, -1, 1)
-_WANTED_TRACES = 8 * 2 * ENOUGH_ROUNDS
+_WANTED_TRACES = 8 * 3 * ENOUGH_ROUNDS
 
 
 def examine_intermediates(lab: Lab, budget: Budget) -> SampleTest:
@@ -28,7 +30,15 @@ def examine_intermediates(lab: Lab, budget: Budget) -> SampleTest:
         window = choose_window(lab, cells, _SIGNS, end, budget.left() / _WANTED_TRACES)
     except NoWindow as reason:
         return SampleTest(verdict="inconclusive", traces=0, message=str(reason))
-    test, _ = contrast(lab, [partial(tuple, inputs) for inputs in cells], _SIGNS, window, budget)
+    test, _ = contrast(lab, _constant(cells), _SIGNS, window, Budget(budget.left() * 2 / 3))
+    # Two keys may agree throughout a short window, so others get a brief look.
+    for _ in range(MORE_PAIRS):
+        if test.at is not None or budget.left() <= 0:
+            break
+        others = [lab.mixed(key, point) for key in (lab.draw(), lab.draw()) for point in points]
+        look, _ = contrast(lab, _constant(others), _SIGNS, window, budget, briefly=True)
+        if look.at is not None:
+            test, cells = look, others
     doubt = None
     if test.verdict == "leak" and _draws_random_bits(lab, window) and not _in_step(lab, cells):
         doubt = "the traces of different inputs may be out of step, which alone would give this t"
@@ -39,6 +49,10 @@ def examine_intermediates(lab: Lab, budget: Budget) -> SampleTest:
     return test.model_copy(update={"verdict": "inconclusive", "message": doubt}) if doubt else test
 
 
+def _constant(cells: list[Inputs]) -> list[Class]:
+    return [partial(tuple, inputs) for inputs in cells]
+
+
 def _draws_random_bits(lab: Lab, window: Window) -> bool:
     """Code that does not cannot be blinded. A board's noise hides whether it does."""
     first, second = (lab.probe.record(lab.keys[0], lab.seed(), window) for _ in range(2))
@@ -47,11 +61,8 @@ def _draws_random_bits(lab: Lab, window: Window) -> bool:
 
 def _in_step(lab: Lab, cells: list[Inputs]) -> bool:
     """Without paths, equal lengths show it only if no secret changes the length."""
-    surveys = [lab.probe.survey(inputs, lab.base_seed) for inputs in cells]
-    if not surveys[0].path:
-        surveys += (survey for _, survey in lab.surveys.values())
-    first, *others = surveys
-    return all(lab.alike(first, other) for other in others)
+    first, *others = (lab.probe.survey(inputs, lab.base_seed) for inputs in cells)
+    return bool(first.path or lab.is_regular) and all(lab.alike(first, other) for other in others)
 
 
 def _is_known_to_matter(lab: Lab) -> bool:

@@ -37,6 +37,9 @@ class Lab:
             own if name in self.operation.secrets else other for name, own, other in choices
         )
 
+    def with_any_point(self, secret: Inputs) -> Inputs:
+        return self.mixed(secret, self.draw())
+
     def secrets(self) -> Iterator[tuple[str, Inputs]]:
         """Two random ones, the fixed ones, and then random ones without end."""
         fixed = self.operation.fixed_secrets()
@@ -55,6 +58,11 @@ class Lab:
         random = [made for name, made in self.surveys.items() if name not in _FIXED]
         first, second = max(combinations(random, 2), key=lambda x: self.alike(x[0][1], x[1][1]))
         return first[0], second[0]
+
+    @cached_property
+    def is_regular(self) -> bool:
+        first, *others = (survey for _, survey in self.surveys.values())
+        return all(self.alike(first, other) for other in others)
 
     @cached_property
     def extent(self) -> int:

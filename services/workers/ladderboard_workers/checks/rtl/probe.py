@@ -7,7 +7,7 @@ from random import Random
 from ladderboard.operations import Case
 from ladderboard.report import Origin, PowerSource, PowerUnit
 from ladderboard.text import printable, shorten
-from ladderboard_workers.checks.rtl.design import Design
+from ladderboard_workers.checks.rtl.design import MAX_CYCLES, Design
 from ladderboard_workers.targets.probe import Inputs, Samples, Survey, Window
 from ladderboard_workers.targets.rtl.build import TESTBED
 
@@ -38,6 +38,11 @@ class RtlProbe:
 
     def record(self, inputs: Inputs, seed: int, window: Window) -> Samples:
         return self._toggles(inputs, seed, window)[0]
+
+    def in_a_row(self, inputs: Inputs, seed: int, step: int, times: int) -> list[int]:
+        request = (self._ports(inputs, seed), Window(step, 1), self._design.seconds, MAX_CYCLES)
+        with closing(self._probed.start(self._design.seed)) as simulator:
+            return [int(simulator.toggles(*request)[0][0]) for _ in range(times)]
 
     def shares(self, inputs: Inputs, seed: int, step: int) -> Mapping[Origin, int]:
         _, by_register = self._toggles(inputs, seed, Window(step, 1))

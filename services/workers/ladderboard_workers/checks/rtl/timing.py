@@ -9,6 +9,8 @@ from ladderboard_workers.checks.rtl.design import Design, Trial
 from ladderboard_workers.checks.subject import Budget, Finding
 from ladderboard_workers.errors import Fault
 
+ENOUGH_PAIRS = 64
+
 
 def timing(design: Design, budget: Budget) -> Finding:
     trials = design.passed + list(_fixed_secrets(design, budget))
@@ -22,19 +24,26 @@ def timing(design: Design, budget: Budget) -> Finding:
     # The secrets of the extremes come first, on the public inputs of each.
     others = [trial for trial in trials if trial is not least and trial is not most]
     pairs = [(most, least), (least, most), *((most, other) for other in others)]
-    references: dict[int, Trial] = {}
-    for tried, (setting, secret) in enumerate(pairs):
+    alone = {id(setting): _from_reset(design, setting, setting) for setting in (least, most)}
+    tried = 0
+    for setting, secret in pairs:
         if tried >= 2 and budget.left() <= 0:
             break
-        if id(setting) not in references:
-            references[id(setting)] = _from_reset(design, setting, setting)
-        pair = references[id(setting)], _from_reset(design, setting, secret)
-        result = result.model_copy(update={"measurements": result.measurements + 1})
+        pair, tried = (alone[id(setting)], _from_reset(design, setting, secret)), tried + 1
         if _differ(design, *pair):
             witnesses = sorted(map(_witness, pair), key=lambda witness: witness.cycles)
-            return Finding(result.model_copy(update={"verdict": "leak", "witnesses": witnesses}))
-    message = "the count varies, but not between secrets when every other input is the same"
-    return Finding(result.model_copy(update={"message": message}))
+            found = {"verdict": "leak", "witnesses": witnesses, "measurements": len(trials) + tried}
+            return Finding(result.model_copy(update=found))
+    verdict, message = "inconclusive", "the count varies"
+    if any(alone[id(x)].simulation.cycles != x.simulation.cycles for x in (least, most)):
+        message += " with what earlier operations leave behind, which may be their secrets"
+    elif tried < min(len(pairs), ENOUGH_PAIRS):
+        message += f", and the budget allowed only {tried} secrets with all else the same"
+    else:
+        verdict = "no-leak-found"
+        message += ", but not between secrets when every other input is the same"
+    found = {"verdict": verdict, "message": message, "measurements": len(trials) + tried}
+    return Finding(result.model_copy(update=found))
 
 
 def _fixed_secrets(design: Design, budget: Budget) -> Iterator[Trial]:

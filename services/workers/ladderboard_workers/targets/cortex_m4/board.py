@@ -74,6 +74,9 @@ class BoardProbe:
         captures = (self._capture(inputs, seed, each, follow=self.triggered) for each in segments)
         return np.concatenate([samples for _, samples in captures])
 
+    def in_a_row(self, inputs: Inputs, seed: int, step: int, times: int) -> list[int]:
+        return []
+
     def shares(self, inputs: Inputs, seed: int, step: int) -> Mapping[Origin, int]:
         return {}
 
@@ -94,6 +97,8 @@ class BoardProbe:
         samples = np.asarray(scope.get_last_trace(as_int=True))[: segment.length]
         if timed_out or len(samples) < segment.length:
             raise EvaluationError("the scope saw no trigger, or gave too few samples")
+        if scope.adc.trig_count < 0:
+            raise EvaluationError("this scope does not count how long its trigger is high")
         data = b"".join(map(self._exchange, commands.reading(self._operation)))
         coordinates = self._variant.settings.coordinates
         return commands.judged(data, inputs, self._operation, coordinates), samples.astype(

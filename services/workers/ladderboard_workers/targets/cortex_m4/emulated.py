@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -59,6 +59,10 @@ class EmulatedProbe:
     def record(self, inputs: Inputs, seed: int, window: Window) -> Samples:
         return self._run(inputs, seed, window, follow=self.triggered).samples.astype(np.uint16)
 
+    def in_a_row(self, inputs: Inputs, seed: int, step: int, times: int) -> list[int]:
+        run = partial(self._run, inputs, seed, Window(step, 1), follow=self.triggered, whole=True)
+        return [int(run(restart=not done).samples[0]) for done in range(times)]
+
     def shares(self, inputs: Inputs, seed: int, step: int) -> Mapping[Origin, int]:
         window = Window(step, 1)
         [address] = self._run(inputs, seed, window, follow=self.triggered, addresses=True).samples
@@ -79,13 +83,25 @@ class EmulatedProbe:
         return None
 
     def _run(
-        self, inputs: Inputs, seed: int, window: Window, *, follow: bool, addresses: bool = False
+        self,
+        inputs: Inputs,
+        seed: int,
+        window: Window,
+        *,
+        follow: bool,
+        addresses: bool = False,
+        whole: bool = False,
+        restart: bool = True,
     ) -> Emulation:
         script = [*commands.loading(inputs, seed), commands.calling(follow_trigger=follow)]
         serial = b"".join(map(commands.framed, [*script, *commands.reading(self._operation)]))
         try:
             return self._emulator.run(
-                serial, window, restart=True, abandon=window.length > 0, addresses=addresses
+                serial,
+                window,
+                restart=restart,
+                abandon=window.length > 0 and not whole,
+                addresses=addresses,
             )
         except Fault as fault:
             raise Unavailable(f"on the emulated Cortex-M4, {fault}") from None

@@ -14,6 +14,7 @@ from ladderboard_workers.toolchain import find_compiler
 
 MAX_FRAMES = 16
 
+_NAMELESS = ("", "??", "UnknownInlinedFun")
 _SECONDS = 30
 _ADDRESSES_AT_ONCE = 2000
 _OUTPUT_BYTES = 4 << 20
@@ -41,7 +42,7 @@ def frames_at(
 
 
 def frame(variant: Variant, function: str, path: str, line: str) -> Frame:
-    name = shorten(printable(function), 200) if function.strip("?") else None
+    name = shorten(printable(function), 200) if function not in _NAMELESS else None
     file = posixpath.normpath(path).removeprefix(f"{DEBUG_ROOT}/")
     if file in variant.files() and re.fullmatch(r"[1-9]\d{0,8}", line, re.ASCII):
         return Frame(function=name, file=file, line=int(line))

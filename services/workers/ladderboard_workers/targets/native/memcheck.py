@@ -21,7 +21,11 @@ _OPTIONS = (
     *("--tool=memcheck", "--command-line-only=yes", "--quiet", "--xml=yes", "--vgdb=no"),
     *("--fair-sched=yes", "--expensive-definedness-checks=yes", "--read-inline-info=yes"),
     *("--show-leak-kinds=none", "--errors-for-leak-kinds=none", "--run-libc-freeres=no"),
-    *("--default-suppressions=no", f"--num-callers={MAX_FRAMES + 8}"),
+    *(
+        "--default-suppressions=no",
+        f"--max-stackframe={8 * MIB}",
+        f"--num-callers={MAX_FRAMES + 8}",
+    ),
     "--px-default=allregs-at-each-insn",  # or an error may get an earlier instruction's address
     "--px-file-backed=allregs-at-each-insn",
 )
@@ -59,8 +63,9 @@ def memcheck(
     inputs: Sequence[Rows],
     sandbox: Sandbox,
     seconds: float,
+    secrets: Sequence[str],
 ) -> Memcheck:
-    """The first call has nothing marked. It shows what is undefined without any secret."""
+    """`secrets` names the inputs to mark. With none, lb_random marks nothing either."""
     policy = Policy(
         cwd=binary.folder,
         read=(binary.folder,),
@@ -69,7 +74,7 @@ def memcheck(
         memory_bytes=4096 * MIB,
         own_maps=True,
     )
-    count, marked = operation.timing_count, map(operation.arguments.index, operation.secrets)
+    count, marked = operation.timing_count, map(operation.arguments.index, secrets)
     request = Header(len(inputs[0]), count, slice_calls=1, inspection=Inspection.TAINT)
     request.secrets = sum(1 << index for index in marked)
     with ExitStack() as held:

@@ -26,6 +26,8 @@ class Kind(IntEnum):
     MEMORY = 2
     REGISTER = 3
     VECTOR = 4
+    DECLASSIFIED = 5
+    CLIENT_REQUEST = 6
 
 
 class Operand(NamedTuple):

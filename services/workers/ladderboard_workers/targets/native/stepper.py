@@ -11,7 +11,7 @@ from ladderboard.operations import Rows
 from ladderboard_workers.errors import Unavailable
 from ladderboard_workers.targets.native.binary import CLIENT_REQUESTS
 from ladderboard_workers.targets.native.exchange import MAILBOX, Exchange
-from ladderboard_workers.targets.native.operands import Role, decode
+from ladderboard_workers.targets.native.operands import Kind, Operand, Role, decode
 from ladderboard_workers.targets.native.program import Program
 
 STEP = np.dtype([("address", "u8"), ("digest", "u8")])
@@ -36,7 +36,7 @@ class Stepper:
     def __init__(self, program: Program) -> None:
         self.roles: dict[int, Role] = {}
         self.declassifying: set[int] = set()
-        """lb_declassify, and Valgrind's client requests."""
+        """lb_declassify, and Valgrind's client requests. Their digests are of the bytes."""
 
         self.image = 0
         """Where the program is loaded."""
@@ -76,7 +76,10 @@ class Stepper:
             raise Unavailable(f"the code has more than {_MAX_KNOWN:,} distinct instructions")
         code = exchange.read(_CODE_AT, _CODE_BYTES)
         self.roles[address], operands = decode(code, address)
-        if code.startswith(CLIENT_REQUESTS):
+        if address in self.declassifying:
+            operands = [Operand(Kind.DECLASSIFIED, 0)]
+        elif code.startswith(CLIENT_REQUESTS):
+            operands = [Operand(Kind.CLIENT_REQUEST, 0)]
             self.declassifying.add(address)
         packed = b"".join(_OPERAND.pack(*operand) for operand in operands[:_OPERANDS])
         exchange.write(_OPERANDS_AT, packed.ljust(_OPERANDS * _OPERAND.size, b"\0"))

@@ -93,6 +93,7 @@ def _check_defines(variant: Variant, top: str, place: str) -> None:
     code = _COMMENT.sub(" ", "\n".join(texts))
     found = re.search(rf"\bmodule\s+(?:\w+\s+)?{re.escape(top)}\b(.*?)\bendmodule", code, re.DOTALL)
     body = re.sub(r"\blocalparam\b[^;,=]*=", " ", found[1] if found else code)
+    body = re.sub(r"\b(?:reg|wire|assign)\b[^;]*;", " ", body)
     for name in variant.settings.defines:
         is_macro = re.search(rf"`(?:(?:ifn?def|elsif)\s+)?{name}\b", code)
         if not is_macro and not re.search(rf"(?<![.\w$]){name}\s*(=(?!=)|[,)])", body):

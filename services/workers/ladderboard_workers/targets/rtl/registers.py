@@ -19,5 +19,10 @@ def with_public_registers(design: str) -> tuple[str, dict[str, str]]:
     public = _DECLARATION.sub(r"\g<0> /*verilator public_flat_rd*/", design)
     tokens = re.compile(rf"\d*'\w+|{_NAME}")
     return tokens.sub(lambda found: renamed.get(found[0], found[0]), public), {
-        new.strip(): aliases.get(old, old).strip("\\ ") for old, new in renamed.items()
+        new.strip(): _plain(aliases.get(old, old)) for old, new in renamed.items()
     }
+
+
+def _plain(name: str) -> str:
+    """Yosys repeats the path of an instance in a generate block."""
+    return re.sub(r"([^.]+\]\.(?:[^.]+\.)+?)\1", r"\1", name.strip("\\ ")[:500])

@@ -53,13 +53,16 @@ class Simulator:
         return self._ask(inputs, seconds, cycles, recorded_cycles, Window(0, 0))
 
     def toggles(
-        self, inputs: Mapping[str, int], window: Window, seconds: float
+        self, inputs: Mapping[str, int], window: Window, seconds: float, cycles: int | None = None
     ) -> tuple[Samples, dict[str, int]]:
         """Those at each edge, and those at the last by register. Edge 0 samples start.
 
-        The operation is abandoned at the window's end, so it must be the simulator's last.
+        Without a limit of `cycles`, it is abandoned at the window's end, and must be the last.
         """
-        if self._ask(inputs, seconds, window.end - 1, 0, window).ending == Ending.OUT_OF_TIME:
+        if (
+            self._ask(inputs, seconds, cycles or window.end - 1, 0, window).ending
+            == Ending.OUT_OF_TIME
+        ):
             raise Fault("timed-out", f"the simulation took more than {seconds:.0f} s")
         counts = np.frombuffer(self._dialogue.receive(4 * window.length + 4, _GRACE_SECONDS), "<u4")
         lines = self._dialogue.receive(int(counts[-1]), _GRACE_SECONDS).decode(errors="replace")

@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ladderboard.errors import BadInput
+from ladderboard.submission.kinds import refuse_vhdl
 from ladderboard.submission.variants import Variant
 from ladderboard.text import printable, shorten, without_mark
 from ladderboard_workers.errors import EvaluationError, Fault
@@ -62,6 +64,8 @@ class Yosys:
             log = self.text("log")
             gave_up = re.search(r"ERROR: (Feature unimplemented|Assert )", log)
             words = _unsynthesisable(self._variant) if gave_up else _explain(log)
+            if "unknown module" in words:
+                words += _vhdl_advice(self._variant)
             raise Fault("build-failed", words or outcome.output)
 
     def text(self, product: str) -> str:
@@ -121,6 +125,14 @@ def _unsynthesisable(variant: Variant) -> str:
     if any("DPI" in place for place in places):
         words.append(_NEVER_RUN)
     return shorten(printable("\n".join(words)), 4000)
+
+
+def _vhdl_advice(variant: Variant) -> str:
+    try:
+        refuse_vhdl(variant.files())
+    except BadInput as advice:
+        return f"\n{printable(str(advice))}"
+    return ""
 
 
 def _text(source: bytes) -> str:

@@ -142,8 +142,6 @@ static void measure_stack(void) {
 }
 
 static void taint_callee(void) {
-    if (exchange->call > 0)
-        start_tainting();
     for (int i = 0; i < MAX_INPUTS; i++) {
         if (exchange->secrets >> i & 1)
             mark_secret(buffers[i].data, buffers[i].size);
@@ -274,6 +272,8 @@ int __wrap_main(int argc, char **argv) {
         buffers[i].room = map_guarded(ROOM_BYTES);
     catch_faults();
     exchange->started = 1;
+    if (exchange->secrets)
+        start_tainting();
 
     errno = 0;
     note_return(lb_init ? lb_init() : 0);

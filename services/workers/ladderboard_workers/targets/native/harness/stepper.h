@@ -15,7 +15,7 @@
 #define MAILBOX_STEPS 4096
 #define NO_REGISTER 0xff
 
-enum operand_kind { UNUSED, ADDRESS, MEMORY, REGISTER, VECTOR };
+enum operand_kind { UNUSED, ADDRESS, MEMORY, REGISTER, VECTOR, DECLASSIFIED, CLIENT_REQUEST };
 
 /* Registers are numbered as in mcontext_t. */
 struct operand {
@@ -44,6 +44,9 @@ struct mailbox {
 
 #define TRAP_FLAG 0x100
 #define KNOWN_SLOTS (1 << 19) /* stepper.py stops before half are taken */
+
+/* Requests to memcheck */
+enum { MAKE_DEFINED = 0x4d430002, MAKE_DEFINED_IF_ADDRESSABLE = 0x4d43000b };
 
 /* The layout of XSAVE */
 enum { XMM_OFFSET = 160, PRESENT_OFFSET = 512, XMM = 1, YMM = 2, ZMM = 6, ZMM_16_TO_31 = 7 };
@@ -80,8 +83,22 @@ static inline uint64_t mixed(uint64_t digest, uint64_t value) {
     return digest ^ digest >> 32;
 }
 
+static inline uint64_t with_bytes(uint64_t digest, uint64_t address, uint64_t length) {
+    for (uint64_t at = 0; at < length; at++)
+        digest = mixed(digest, ((const uint8_t *)address)[at]);
+    return digest;
+}
+
 static inline uint64_t with_operand(uint64_t digest, const struct operand *operand,
                                     const mcontext_t *state) {
+    const uint64_t *request = (const uint64_t *)state->gregs[REG_RAX];
+    if (operand->kind == DECLASSIFIED)
+        return with_bytes(digest, state->gregs[REG_RDI], state->gregs[REG_RSI]);
+    if (operand->kind == CLIENT_REQUEST &&
+        (request[0] == MAKE_DEFINED || request[0] == MAKE_DEFINED_IF_ADDRESSABLE))
+        return with_bytes(digest, request[1], request[2]);
+    if (operand->kind == CLIENT_REQUEST)
+        return digest;
     if (operand->kind == VECTOR) {
         for (unsigned at = 0; at < operand->bytes; at++)
             digest = mixed(digest, vector_byte((const uint8_t *)state->fpregs, operand->base, at));

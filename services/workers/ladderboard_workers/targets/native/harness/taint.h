@@ -17,10 +17,8 @@
 
 static bool tainting;
 
-/* Whatever memcheck reports before this does not follow from a secret. */
 static inline void start_tainting(void) {
-    if (!tainting)
-        VALGRIND_PRINTF_BACKTRACE("tainting");
+    VALGRIND_PRINTF_BACKTRACE("tainting");
     tainting = true;
 }
 

@@ -1,0 +1,45 @@
+"""An online template attack (Batina et al., INDOCRYPT 2014), on one noiseless trace.
+
+It runs a twin device on the same input with guesses of the key, and keeps each bit that makes the
+two traces agree for longer. So it reads code that is not blinded, and takes its bits in order.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ladderboard_leakage.moments import Traces
+from ladderboard_leakage.profiling import Bits
+
+_SURE = 4  # samples of agreement beyond chance
+_PATIENCE = 8
+
+
+def read_online(
+    victim: Traces, start: Bits, positions: Sequence[int], twin: Callable[[Bits], Traces | None]
+) -> dict[int, int]:
+    """The bits that it is sure of, by position. `twin` gives None for a key that it cannot run."""
+    if (first := twin(start)) is None:
+        return {}
+    bar = (1 + np.mean(first == victim)) / 2  # halfway from chance to certainty
+
+    def agreement(trace: Traces) -> float:
+        return float(np.cumsum((trace == victim) - bar).max())
+
+    best: dict[int, int] = {}
+    for order in (positions, positions[::-1]):
+        guess, score, read, unsure = start, agreement(first), dict[int, int](), 0
+        for position in order:
+            other = guess.copy()
+            other[position] ^= 1
+            gain = 0 if (trace := twin(other)) is None else agreement(trace) - score
+            if gain > 0:
+                guess, score = other, score + gain
+            if abs(gain) >= _SURE:
+                read[position], unsure = int(guess[position]), 0
+            elif (unsure := unsure + 1) == _PATIENCE:
+                break
+        best = max(best, read, key=len)
+        if len(best) > _PATIENCE:
+            break
+    return best

@@ -1,0 +1,89 @@
+"""Two attempts on a key that they have not seen. The key only marks their guesses."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ladderboard_leakage.online import read_online
+from ladderboard_leakage.profiling import Bits, bits_recovered, profile, varied
+from ladderboard_workers.checks.power.lab import Lab
+from ladderboard_workers.checks.subject import Budget
+from ladderboard_workers.targets.probe import Inputs, Samples, Window
+
+PROFILES = (128, 256, 512, 2048)
+LEAST_PROFILE = 64
+ATTACKS = (1, 2, 4, 8, 16, 32)
+
+_MOST_PROFILE_BYTES = 512 << 20
+_KEYS_TO_SEE_WHICH_BITS_VARY = 256
+
+
+class Outcome(NamedTuple):
+    attack: Literal["profiled", "online"]
+    key_bits: int
+    bits_recovered: int
+    traces_needed: int | None
+    profiling_traces: int
+
+
+def best_attack(lab: Lab, window: Window, budget: Budget) -> Outcome | None:
+    """None if the budget allowed no attack that has a chance."""
+    unseen = lab.draw()
+    free = varied(np.array([_bits(lab.draw()) for _ in range(_KEYS_TO_SEE_WHICH_BITS_VARY)]))
+    online = _online(lab, unseen, free, window, budget)
+    if online and online.bits_recovered >= 0.95 * online.key_bits:
+        return online
+    outcomes = filter(None, [_profiled(lab, unseen, free, window, budget), online])
+    return max(outcomes, key=lambda each: each.bits_recovered, default=None)
+
+
+def _bits(inputs: Inputs) -> Bits:
+    """Of the first secret."""
+    return np.unpackbits(np.frombuffer(inputs[0], np.uint8))
+
+
+def _online(lab: Lab, unseen: Inputs, free: Bits, window: Window, budget: Budget) -> Outcome | None:
+    if lab.probe.jitter or lab.operation.secrets != ("k",):
+        return None
+    runs = 0
+
+    def twin(bits: Bits) -> Samples | None:
+        nonlocal runs
+        scalar = np.packbits(bits).tobytes()
+        if budget.left() <= 0 or not 0 < int.from_bytes(scalar, "big") < lab.operation.curve.n:
+            return None
+        runs += 1
+        return lab.probe.record((scalar, *unseen[1:]), lab.seed(), window)
+
+    victim, truth = lab.probe.record(unseen, lab.seed(), window), _bits(unseen)
+    read = read_online(victim, _bits(lab.draw()), np.flatnonzero(free).tolist(), twin)
+    score = sum(1 if bit == truth[position] else -1 for position, bit in read.items())
+    return Outcome("online", int(free.sum()), score, 1, runs) if score > 0 else None
+
+
+def _profiled(
+    lab: Lab, unseen: Inputs, free: Bits, window: Window, budget: Budget
+) -> Outcome | None:
+    """The profile grows until the whole key is read, or the time is spent."""
+    keys, outcome = list[Bits](), None
+    most = min(PROFILES[-1], _MOST_PROFILE_BYTES // (2 * window.length))
+    traces = np.zeros((ATTACKS[-1] + most, window.length), np.uint16)
+    victim, known = traces[: ATTACKS[-1]], traces[ATTACKS[-1] :]
+    for row in victim:
+        if budget.left() <= 0:
+            return None
+        row[:] = lab.probe.record(lab.with_any_point(unseen), lab.seed(), window)
+    for size in sorted({min(each, most) for each in PROFILES}):
+        while len(keys) < size and budget.left() > 0:
+            known[len(keys)] = lab.probe.record(inputs := lab.draw(), lab.seed(), window)
+            keys.append(_bits(inputs)[free > 0])
+        if len(keys) < LEAST_PROFILE or (outcome and len(keys) == outcome.profiling_traces):
+            break
+        templates, truth = profile(known[: len(keys)], np.array(keys)), _bits(unseen)[free > 0]
+        scores = {count: bits_recovered(templates, victim[:count], truth) for count in ATTACKS}
+        needed = max(scores, key=scores.__getitem__)
+        bits = scores[needed]
+        outcome = Outcome("profiled", len(truth), bits, needed if bits else None, len(keys))
+        if bits == len(truth):
+            break
+    return outcome
