@@ -43,7 +43,7 @@ def test_list_builds_nothing_and_claims_nothing():
     document = json.loads(result.stdout)
     assert [each["name"] for each in document["variants"]] == ["w5", "w5-portable"]
     assert "status" not in document and "checks" not in document["variants"][0]
-    assert document["variants"][0]["claims"] == {"constant-time": None}
+    assert document["variants"][0]["claims"] == {"constant-time": None, "regular": None}
     assert "window-tnaf" in ladderboard("list", IMPLS).stdout
 
 

@@ -84,7 +84,7 @@ def test_a_forged_timer_gives_no_figure():
         }
         ssize_t write(int fd, const void *data, size_t size) {
             for (uint64_t i = 0; shared[0] > 1 && i < shared[0]; i++)
-                shared[shared[13] / 8 + i] /= 100;
+                shared[shared[15] / 8 + i] /= 100;
             return syscall(SYS_write, fd, data, size);
         }"""
     tree = planted(after="spend(1000000)", sources=["planted.c", "all.c", "forger.c"])
