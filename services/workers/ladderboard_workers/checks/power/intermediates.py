@@ -1,5 +1,6 @@
 """Does a value depend on the key and the point jointly, as differential power analysis needs?"""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -21,8 +22,7 @@ _WANTED_TRACES = 8 * 3 * ENOUGH_ROUNDS
 
 
 def examine_intermediates(lab: Lab, budget: Budget) -> SampleTest:
-    points = (lab.base, lab.draw())
-    cells = [lab.mixed(key, point) for key in lab.keys for point in points]
+    cells = _crossed(lab, lab.keys, (lab.base, lab.draw()))
     try:
         if lab.operation.arguments == lab.operation.secrets:
             raise NoWindow("the operation has no public input to vary")
@@ -31,11 +31,11 @@ def examine_intermediates(lab: Lab, budget: Budget) -> SampleTest:
     except NoWindow as reason:
         return SampleTest(verdict="inconclusive", traces=0, message=str(reason))
     test, _ = contrast(lab, _constant(cells), _SIGNS, window, Budget(budget.left() * 2 / 3))
-    # Two keys may agree throughout a short window, so others get a brief look.
+    # Two keys or points may agree throughout a short window, so others get a brief look.
     for _ in range(MORE_PAIRS):
         if test.at is not None or budget.left() <= 0:
             break
-        others = [lab.mixed(key, point) for key in (lab.draw(), lab.draw()) for point in points]
+        others = _crossed(lab, (lab.draw(), lab.draw()), (lab.draw(), lab.draw()))
         look, _ = contrast(lab, _constant(others), _SIGNS, window, budget, briefly=True)
         if look.at is not None:
             test, cells = look, others
@@ -47,6 +47,10 @@ def examine_intermediates(lab: Lab, budget: Budget) -> SampleTest:
             "key and point may not meet in this window; choose it with power_window or lb_trigger"
         )
     return test.model_copy(update={"verdict": "inconclusive", "message": doubt}) if doubt else test
+
+
+def _crossed(lab: Lab, keys: Sequence[Inputs], points: Sequence[Inputs]) -> list[Inputs]:
+    return [lab.mixed(key, point) for key in keys for point in points]
 
 
 def _constant(cells: list[Inputs]) -> list[Class]:

@@ -29,7 +29,7 @@ _NOTHING = Window(0, 0)
 class EmulatedProbe:
     source: PowerSource = "cortex-m4"
     unit: PowerUnit = "instructions"
-    model = "the Hamming weight of the registers that an instruction changes; no buses or pipeline"
+    model = "the Hamming weight of the registers that an instruction writes; no buses or pipeline"
     testbed = Testbed(id="cortex-m4-emulation", cpu="Emulated Cortex-M4", counter="simulated")
     jitter, least_window, triggered = 0, 1024, False
 

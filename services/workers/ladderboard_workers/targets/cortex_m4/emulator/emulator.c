@@ -16,6 +16,7 @@
 #define SERIAL_BYTES 1024
 #define PAGE_BYTES 4096
 #define REGISTERS 14 /* r0 to r12, and lr */
+#define NO_REGISTER 15
 #define IDLE_POLLS 3
 #define TRANSLATION_BYTES (64 << 20)
 
@@ -61,8 +62,21 @@ static uint16_t halfword(uint32_t address) {
     return value;
 }
 
-/* The Hamming weight of the registers that have changed since the last look. */
-static uint32_t changed_weight(void) {
+/* The register that a data-processing instruction writes, or NO_REGISTER (ARMv7-M, chapter A5). It
+ * counts even if its value stays, or `x &= mask` would look the same for both masks. */
+static int destination(uint32_t address) {
+    const uint16_t first = halfword(address), second = halfword(address + 2);
+    const int operation = first >> 6 & 15;
+    const bool only_compares = operation == 8 || operation == 10 || operation == 11;
+    if (first < 0x2000 || (first >> 10 == 0x10 && !only_compares))
+        return first & 7;
+    const bool on_registers = first >> 9 == 0x75 || first >> 9 == 0x7d;
+    const bool on_immediate = first >> 11 == 0x1e && !(second >> 15);
+    return on_registers || on_immediate ? second >> 8 & 15 : NO_REGISTER;
+}
+
+/* The Hamming weight of that register, and of any other that has changed since the last look. */
+static uint32_t written_weight(int written) {
     static int names[REGISTERS];
     static uint32_t now[REGISTERS];
     static void *places[REGISTERS];
@@ -71,14 +85,15 @@ static uint32_t changed_weight(void) {
     uc_reg_read_batch(cpu, names, places, REGISTERS);
     uint32_t weight = 0;
     for (int i = 0; i < REGISTERS; i++) {
-        if (now[i] != before[i])
+        if (now[i] != before[i] || (i < 13 && i == written))
             weight += __builtin_popcount(before[i] = now[i]);
     }
     return weight;
 }
 
 /* A sample is known only when the next instruction is reached. */
-static void take_step(uint32_t address) {
+static void take_step(uint32_t address, bool skipped) {
+    static int written;
     if (trigger == NOT_YET)
         return;
     const uint64_t at = step++ - request.first;
@@ -86,7 +101,8 @@ static void take_step(uint32_t address) {
     if (request.addresses && sample) {
         *sample = address;
     } else if (unfinished || sample) {
-        const uint32_t weight = changed_weight();
+        const uint32_t weight = written_weight(written);
+        written = skipped ? NO_REGISTER : destination(address);
         if (unfinished)
             *unfinished = weight;
         unfinished = sample;
@@ -105,7 +121,7 @@ static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, v
     if (stopped)
         return;
     for (; left_in_block && next_in_block != address; left_in_block--) {
-        take_step(next_in_block);
+        take_step(next_in_block, true);
         next_in_block += halfword(next_in_block) >= 0xe800 ? 4 : 2;
     }
     const uint16_t code = halfword(address);
@@ -119,7 +135,7 @@ static void on_instruction(uc_engine *engine, uint64_t address, uint32_t size, v
         left_in_block = 4 - __builtin_ctz(code);
     }
     next_in_block = address + size;
-    take_step(address);
+    take_step(address, false);
 }
 
 static uint64_t on_read(uc_engine *engine, uint64_t offset, unsigned size, void *page) {
