@@ -73,7 +73,7 @@ def _facts(test: PowerTest, result: PowerResult) -> Iterator[str]:
         needed = f" from {counted(test.traces_needed, 'trace')}" if test.traces_needed else ""
         yield (
             f"the {test.attack} attack recovers {test.bits_recovered} of {test.key_bits} bits of "
-            f"an unseen key{needed}, and {test.profiling_traces:,} with known keys"
+            f"an unseen key{needed}, after {test.profiling_traces:,} with known keys"
         )
 
 

@@ -18,7 +18,7 @@ _PATIENCE = 8
 def read_online(
     victim: Traces, start: Bits, positions: Sequence[int], twin: Callable[[Bits], Traces | None]
 ) -> dict[int, int]:
-    """The bits that it is sure of, by position. `twin` gives None for a key that it cannot run."""
+    """Its sure bits by position, in the order read. `twin` gives None for a key it cannot run."""
     if (first := twin(start)) is None:
         return {}
     bar = (1 + np.mean(first == victim)) / 2  # halfway from chance to certainty

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from ladderboard_leakage import power_sums
 from ladderboard_leakage import tvla as module
 from ladderboard_leakage.captures import BadCapture, Capture, open_capture
 from ladderboard_leakage.moments import Moments, threshold
+from ladderboard_leakage.online import read_online
 from ladderboard_leakage.per_bit import per_bit
 from ladderboard_leakage.profiling import bits_recovered, profile
 from ladderboard_leakage.tvla import tvla
@@ -158,6 +160,19 @@ def test_a_profile_reads_bits_and_swaps_and_nothing_from_noise(leak, expected):
     templates = profile(traces[:-8], keys[:-8])
     assert bits_recovered(templates, traces[-8:], keys[-1]) == expected
     assert bits_recovered(templates, traces[-8:], keys[0]) < 24
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_online_attack_reads_a_key_from_either_end_and_not_from_a_blinded_device(order):
+    def device(bits, state=0):
+        states = accumulate(
+            bits[::order], lambda x, bit: (3 * x + 1 + int(bit)) % 2**61, initial=state
+        )
+        return np.concatenate([np.random.default_rng(x).integers(30, size=40) for x in states])
+
+    key, start = np.random.default_rng(6).integers(2, size=(2, 48), dtype=np.uint8)
+    assert read_online(device(key), start, range(48), device) == dict(enumerate(key))
+    assert read_online(device(key, state=5), start, range(48), device) == {}
 
 
 def test_the_library_needs_only_numpy():

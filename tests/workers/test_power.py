@@ -46,6 +46,7 @@ def handling(body, **keys):
 def test_a_ladder_is_regular_and_is_told_from_its_blinded_twin():
     plain, blinded = (examined(ladder(name))[0] for name in ("default", "blinded"))
     assert (plain.claims["regular"], blinded.claims["blinded"]) == ("upheld", "upheld")
+    assert blinded.checks.power.tests.key.bits_recovered <= 4  # its window holds no more
     tests = plain.checks.power.tests
     assert (tests.intermediates.verdict, tests.key.verdict) == ("leak", "leak")
     assert tests.intermediates.window == (200000, 40000) and tests.key.bits_recovered >= 1

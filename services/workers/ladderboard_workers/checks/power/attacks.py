@@ -1,5 +1,6 @@
 """Two attempts on a key that they have not seen. The key only marks their guesses."""
 
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -56,8 +57,11 @@ def _online(lab: Lab, unseen: Inputs, free: Bits, window: Window, budget: Budget
         return lab.probe.record((scalar, *unseen[1:]), lab.seed(), window)
 
     victim, truth = lab.probe.record(unseen, lab.seed(), window), _bits(unseen)
+    if not np.array_equal(victim, lab.probe.record(unseen, lab.seed(), window)):
+        return None  # no twin can follow a device that draws random bits
     read = read_online(victim, _bits(lab.draw()), np.flatnonzero(free).tolist(), twin)
-    score = sum(1 if bit == truth[position] else -1 for position, bit in read.items())
+    # Each guess rests on those before it, so what is right after a wrong one is luck.
+    score = len(list(takewhile(lambda position: read[position] == truth[position], read)))
     return Outcome("online", int(free.sum()), score, 1, runs) if score > 0 else None
 
 
