@@ -30,7 +30,7 @@ def read_project(files: Files, name: str) -> Capture:
         posixpath.normpath(posixpath.join(folder, path.replace("\\", "/")))
         for key, path in settings.items()
         if key.startswith("tracefile")
-        and settings.get(key.replace("tracefile", "enabled"), "True") == "True"
+        and settings.get(key.replace("tracefile", "enabled"), "true").lower() == "true"
     ]
     if len(sets) > MAX_SETS or len(set(sets)) < len(sets):
         raise BadCapture(f"{name} lists a set of traces twice, or more than {MAX_SETS:,} sets")
