@@ -9,8 +9,6 @@ from numpy.typing import NDArray
 from ladderboard_leakage.captures import BadCapture, Capture
 from ladderboard_leakage.moments import Traces
 
-GroupBy = Literal["auto", "key", "plaintext", "file"]
-
 
 class Grouping(NamedTuple):
     by: Literal["groups", "key", "plaintext", "file"]

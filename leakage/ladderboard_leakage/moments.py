@@ -16,6 +16,7 @@ Traces = NDArray[Any]
 
 USUAL_THRESHOLD = 4.5
 FALSE_ALARMS = 1e-5
+LEAST_VARIANCE = 1 / 12  # what whole numbers hide; it keeps noiseless traces from dividing by 0
 
 _ROUNDING = 1e-12
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ladderboard_leakage.captures import BadCapture, Capture
 from ladderboard_leakage.moments import (
@@ -16,6 +15,7 @@ from ladderboard_leakage.moments import (
     threshold,
     welch_t,
 )
+from ladderboard_leakage.profiling import Bits
 from ladderboard_leakage.tvla import Assessment, Verdict
 
 LEAST_BITS = 8
@@ -26,8 +26,6 @@ _FOLDS = 8
 _POINTS = 12
 _SHRINKAGE = 0.05
 _STEPS = [step * 10**decade for decade in range(9) for step in (1, 2, 5)]
-
-Bits = NDArray[np.uint8]
 
 
 class PerBit(NamedTuple):

@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ladderboard_leakage.moments import Floats, Traces, threshold
+from ladderboard_leakage.moments import LEAST_VARIANCE, Floats, Traces, threshold
 
 Bits = NDArray[np.uint8]
 
 _POINTS = 4
 _STRIPE = 4096
 _SURE = 3  # a log-likelihood ratio: 20 to 1
-_LEAST_VARIANCE = 1 / 12
 
 
 class Template(NamedTuple):
@@ -90,6 +89,6 @@ def _template(feature: int, points: list[int], traces: Traces, values: Bits) -> 
     samples = traces[:, points].astype(np.float64)
     means = np.array([samples[values == value].mean(axis=0) for value in (0, 1)])
     residues = samples - means[values]
-    covariance = residues.T @ residues / len(samples) + _LEAST_VARIANCE * np.eye(len(points))
+    covariance = residues.T @ residues / len(samples) + LEAST_VARIANCE * np.eye(len(points))
     weights = np.linalg.solve(covariance, means[1] - means[0]).astype(np.float64)
     return Template(feature, np.array(points), means.mean(axis=0), weights)

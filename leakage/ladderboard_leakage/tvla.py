@@ -56,15 +56,15 @@ def tvla(capture: Capture, groups: NDArray[np.uint8]) -> Tvla:
     t = np.zeros((orders, capture.samples))
     passing, agreed = np.zeros((2, *t.shape), np.bool_)
     mean, limit = np.zeros(capture.samples), threshold(capture.samples, *sizes)
-    varies = False
+    cells, varies = _cells(groups), False
     for left in range(0, capture.samples, _STRIPE):
         stripe = slice(left, min(left + _STRIPE, capture.samples))
-        moments = _gather(capture, _cells(groups), stripe, orders)
+        moments = _gather(capture, cells, stripe, orders)
         _, mean[stripe], variance = moments.summary(0, 1, 2, 3)
         varies |= bool(variance.any())
         for order in range(orders):
             whole, earlier, later = (
-                [moments.summary(*cells, order=order + 1) for cells in pair]
+                [moments.summary(*side, order=order + 1) for side in pair]
                 for pair in (([0, 2], [1, 3]), ([0], [1]), ([2], [3]))
             )
             t[order, stripe] = welch_t(*whole)

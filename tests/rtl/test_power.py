@@ -2,18 +2,16 @@
 
 import pytest
 
-from ladderboard_workers.checks.power import attacks, contrast, intermediates
 from ladderboard_workers.targets.rtl.registers import with_public_registers
 from tests.rtl.designs import swapping_ladder
+from tests.support.power import limit_traces
 from tests.support.submissions import evaluated
 
 
 @pytest.fixture(autouse=True)
 def few_traces(monkeypatch):
     monkeypatch.setattr("ladderboard_workers.checks.trial._mixed", lambda *kinds: ())
-    monkeypatch.setattr(contrast, "MOST_ROUNDS", contrast.ENOUGH_ROUNDS)
-    monkeypatch.setattr(intermediates, "MORE_PAIRS", 0)
-    monkeypatch.setattr(attacks, "PROFILES", (128,))
+    limit_traces(monkeypatch)
 
 
 def examined(**defines):

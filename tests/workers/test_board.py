@@ -8,13 +8,14 @@ from chipwhisperer.hardware.naeusb.naeusb import NEWAE_PIDS
 
 from ladderboard.plan import make_plan
 from ladderboard.submission.variants import read_variants
-from ladderboard_workers.checks.power import attacks, contrast, intermediates, sequence
+from ladderboard_workers.checks.power import contrast, sequence
 from ladderboard_workers.evaluate import evaluate
 from ladderboard_workers.host import this_host
 from ladderboard_workers.host.announcement import describe_machine
 from ladderboard_workers.targets.cortex_m4.board import SCOPES
 from tests.corpus.planted import carrying, planted_leak
 from tests.support.board import attached_board
+from tests.support.power import limit_traces
 
 READS_THE_KEY = """#include "leak.h"
 void handle(const uint8_t *secret, const uint8_t *public_input) {
@@ -28,9 +29,7 @@ void handle(const uint8_t *secret, const uint8_t *public_input) {
 
 @pytest.fixture(autouse=True)
 def few_traces(monkeypatch):
-    monkeypatch.setattr(contrast, "MOST_ROUNDS", contrast.FIRST_LOOK)
-    monkeypatch.setattr(intermediates, "MORE_PAIRS", 0)
-    monkeypatch.setattr(attacks, "PROFILES", (128,))
+    limit_traces(monkeypatch, contrast.FIRST_LOOK)
     monkeypatch.setattr(sequence, "MOST_SECRETS", 4)
 
 

@@ -8,8 +8,9 @@ import pytest
 
 from ladderboard.errors import BadInput
 from ladderboard.submission.variants import read_variants
-from ladderboard_workers.checks.power import attacks, contrast, intermediates, sequence
+from ladderboard_workers.checks.power import intermediates, sequence
 from tests.corpus.planted import carrying, leaking_line, planted_leak
+from tests.support.power import limit_traces
 from tests.support.service import ladderboard
 from tests.support.submissions import catalogue, evaluated, write
 
@@ -19,9 +20,7 @@ CLAIMS = ["regular", "hides-key", "blinded"]
 @pytest.fixture(autouse=True)
 def few_traces(monkeypatch):
     """Counts end each test, and the budget never does."""
-    monkeypatch.setattr(contrast, "MOST_ROUNDS", contrast.ENOUGH_ROUNDS)
-    monkeypatch.setattr(intermediates, "MORE_PAIRS", 0)
-    monkeypatch.setattr(attacks, "PROFILES", (128,))
+    limit_traces(monkeypatch)
     monkeypatch.setattr(sequence, "MOST_SECRETS", 4)
 
 

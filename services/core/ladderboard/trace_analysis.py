@@ -17,7 +17,8 @@ from ladderboard_leakage import grouping
 from ladderboard_leakage.captures import BadCapture, Capture, joined, open_capture
 from ladderboard_leakage.captures.project import write_project
 from ladderboard_leakage.moments import Traces
-from ladderboard_leakage.per_bit import Bits, PerBit, per_bit
+from ladderboard_leakage.per_bit import PerBit, per_bit
+from ladderboard_leakage.profiling import Bits
 from ladderboard_leakage.tvla import LEAST_FOR_SECOND_ORDER, Assessment, tvla
 
 GROUP_BY = ("auto", "key", "plaintext", "file")

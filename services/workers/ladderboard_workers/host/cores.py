@@ -4,7 +4,6 @@ import fcntl
 import os
 import re
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -44,8 +43,8 @@ class Reservation:
 
     def wait_for(self, count: int) -> None:
         with ExitStack() as turn:
-            _wait_until(lambda: self._take_turn(turn))
-            _wait_until(lambda: self._take_cores(count))
+            interruption.wait_until(lambda: self._take_turn(turn))
+            interruption.wait_until(lambda: self._take_cores(count))
 
     def move(self) -> bool:
         """Changes the core that it has held longest for the next free one, if there is one."""
@@ -102,12 +101,6 @@ def reserve_core(shared_lock: Lock | None = None, count: int = 1) -> Iterator[Re
         yield reservation
     finally:
         reservation.release()
-
-
-def _wait_until(done: Callable[[], bool]) -> None:
-    while not done():
-        interruption.checkpoint()
-        time.sleep(interruption.POLL_SECONDS)
 
 
 def _first_sibling(cpu: int) -> int:

@@ -23,6 +23,9 @@ class Window(NamedTuple):
         return self.first + self.length
 
 
+NO_WINDOW = Window(0, 0)
+
+
 class Survey(NamedTuple):
     """One whole operation."""
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ladderboard.operations import Rows
+from ladderboard.operations import Case, Rows
 from ladderboard.report import EngineRun, FlowKind, Place
 from ladderboard_workers.checks.subject import Subject
 
@@ -15,13 +15,21 @@ _ORDER = ("low-weight", "high-weight", "random-1", "short", "n-1", "random-2")
 
 class Answer(NamedTuple):
     run: EngineRun
-    complete: bool = False
-    """Whether it followed whole calls, so that finding nothing means something."""
-
     findings: Sequence[tuple[FlowKind, Place]] = ()
     declassified: Sequence[Place] = ()
     suspects: bool = False
     """Whether it saw something that neither engine can clear."""
+
+    @property
+    def complete(self) -> bool:
+        """Whether it followed whole calls, so that finding nothing means something."""
+        return not self.run.message
+
+
+def judge(subject: Subject, inputs: Sequence[Rows], output: bytes) -> None:
+    """Raises Fault unless this is the output of the last of these calls."""
+    values, count = tuple(rows[-1].tobytes() for rows in inputs), subject.operation.timing_count
+    subject.judge(Case("", values, subject.operation.answer(values, count), count), output)
 
 
 def calls(subject: Subject) -> Iterator[list[Rows]]:

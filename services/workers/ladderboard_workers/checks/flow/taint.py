@@ -6,9 +6,9 @@ from itertools import dropwhile, islice
 
 import numpy as np
 
-from ladderboard.operations import Case, Rows
+from ladderboard.operations import Rows
 from ladderboard.report import EngineRun, FlowKind, Place
-from ladderboard_workers.checks.flow.answer import Answer, calls
+from ladderboard_workers.checks.flow.answer import Answer, calls, judge
 from ladderboard_workers.checks.subject import Budget, Subject
 from ladderboard_workers.errors import Fault, Unavailable
 from ladderboard_workers.targets.native.binary import Binary
@@ -65,7 +65,7 @@ def taint(subject: Subject, budget: Budget) -> Answer:
         secrets=0 if problem else _SECRETS,
         message=problem,
     )
-    return Answer(run, not problem, [(kind, place(x)) for kind, x in kinds if kind], declassified)
+    return Answer(run, [(kind, place(x)) for kind, x in kinds if kind], declassified)
 
 
 def _kind(event: Event, binary: Binary, subject: Subject) -> FlowKind | None:
@@ -81,9 +81,7 @@ def _kind(event: Event, binary: Binary, subject: Subject) -> FlowKind | None:
 
 
 def _wrong_answer(subject: Subject, inputs: list[Rows], outputs: Rows) -> str | None:
-    last, count = tuple(rows[-1].tobytes() for rows in inputs), subject.operation.timing_count
     with suppress(Fault):
-        case = Case("", last, subject.operation.answer(last, count), count)
-        subject.judge(case, outputs[-1].tobytes())
+        judge(subject, inputs, outputs[-1].tobytes())
         return None
     return "the build for Valgrind gave a wrong answer"

@@ -1,14 +1,14 @@
 """The trace engine. It single-steps the very binary that is timed, whatever its instructions."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from itertools import chain, islice
 
 import numpy as np
 
-from ladderboard.operations import Case, Rows
+from ladderboard.operations import Rows
 from ladderboard.report import EngineRun, FlowKind, Place
-from ladderboard_workers.checks.flow.answer import Answer, calls
+from ladderboard_workers.checks.flow.answer import Answer, calls, judge
 from ladderboard_workers.checks.flow.divergence import differences, stacks, steps_at
 from ladderboard_workers.checks.subject import Budget, Subject
 from ladderboard_workers.errors import Fault, Unavailable
@@ -48,13 +48,8 @@ class _Comparison:
         self._obstacle: str | None = None
         self._suspects = False
         self._secrets, before = 1, budget.left()
-        self._reference = self._judged(
-            inputs,
-            stepper.trace(
-                inputs,
-                subject.operation.timing_count,
-                lambda done, _: done < LEAST_STEPS or budget.left() > before / 2,
-            ),
+        self._reference = self._traced(
+            inputs, lambda done, _: done < LEAST_STEPS or budget.left() > before / 2
         )
         self._trace_seconds = before - budget.left()
 
@@ -92,8 +87,8 @@ class _Comparison:
         steps, whole, _ = self._reference
         uses = steps_at(steps, self._stepper.declassifying)
         # The step before is the call, or in the same line as the request.
-        callers, firsts = np.unique(steps["address"][[at - 1 for at in uses]], return_index=True)
-        declassified = [uses[at] - 1 for at in firsts[: min(len(callers), _MOST_PLACES)]]
+        _, firsts = np.unique(steps["address"][[at - 1 for at in uses]], return_index=True)
+        declassified = [uses[at] - 1 for at in firsts[:_MOST_PLACES]]
         places = self._places({*self._found, *declassified})
         partial = None if whole else "the budget covered only the start of a call"
         run = EngineRun(
@@ -104,9 +99,7 @@ class _Comparison:
             message=self._obstacle or partial,
         )
         findings = [(kind, places[step]) for step, kind in self._found.items()]
-        return Answer(
-            run, not run.message, findings, [places[step] for step in declassified], self._suspects
-        )
+        return Answer(run, findings, [places[step] for step in declassified], self._suspects)
 
     def _following(self, inputs: list[Rows], model: Steps) -> Steps:
         """As far as the model goes, or until the paths part."""
@@ -115,13 +108,11 @@ class _Comparison:
             expected = model["address"][done : done + len(stretch)]
             return np.array_equal(stretch["address"], expected)
 
-        made = self._stepper.trace(inputs, self._subject.operation.timing_count, goes_on)
-        return self._judged(inputs, made).steps
+        return self._traced(inputs, goes_on).steps
 
-    def _judged(self, inputs: list[Rows], made: Trace) -> Trace:
-        operation, values = self._subject.operation, tuple(rows.tobytes() for rows in inputs)
-        count = operation.timing_count
-        self._subject.judge(Case("", values, operation.answer(values, count), count), made.output)
+    def _traced(self, inputs: list[Rows], goes_on: Callable[[int, Steps], bool]) -> Trace:
+        made = self._stepper.trace(inputs, self._subject.operation.timing_count, goes_on)
+        judge(self._subject, inputs, made.output)
         return made
 
     def _places(self, steps: Collection[int]) -> dict[int, Place]:

@@ -56,8 +56,8 @@ def _online(lab: Lab, unseen: Inputs, free: Bits, window: Window, budget: Budget
         runs += 1
         return lab.probe.record((scalar, *unseen[1:]), lab.seed(), window)
 
-    victim, truth = lab.probe.record(unseen, lab.seed(), window), _bits(unseen)
-    if not np.array_equal(victim, lab.probe.record(unseen, lab.seed(), window)):
+    victim, truth = lab.repeatable_trace(unseen, window), _bits(unseen)
+    if victim is None:
         return None  # no twin can follow a device that draws random bits
     read = read_online(victim, _bits(lab.draw()), np.flatnonzero(free).tolist(), twin)
     # Each guess rests on those before it, so what is right after a wrong one is luck.

@@ -8,7 +8,14 @@ import numpy as np
 
 from ladderboard.envelopes import envelope, peak
 from ladderboard.report import Origin, SampleTest
-from ladderboard_leakage.moments import Floats, Moments, agree, contrast_t, threshold
+from ladderboard_leakage.moments import (
+    LEAST_VARIANCE,
+    Floats,
+    Moments,
+    agree,
+    contrast_t,
+    threshold,
+)
 from ladderboard_workers.checks.power.lab import Lab
 from ladderboard_workers.checks.subject import Budget
 from ladderboard_workers.targets.probe import Inputs, Samples, Window
@@ -17,7 +24,6 @@ FIRST_LOOK, ENOUGH_ROUNDS, MOST_ROUNDS = 8, 16, 256
 """A round has one trace of each class in each set."""
 
 _KEPT_ROUNDS = 32
-_LEAST_VARIANCE = 1 / 12  # what whole numbers hide; it keeps noiseless traces from dividing by 0
 _LOCATING_ROUNDS = 8
 _IN_A_ROW = 5
 _CARRIED_STATE = (
@@ -58,10 +64,10 @@ def contrast(
             test = _judge(moments, signs, window, rounds, in_step=lab.is_regular)
             if is_last or test.verdict == "leak":
                 break
-    if test.at is not None:
-        test = test.model_copy(update={"origin": _origin(lab, classes, signs, test.at)})
+    if (at := test.at) is not None:
+        test = test.model_copy(update={"origin": _origin(lab, classes, signs, at)})
         # The first operation is left out, since it finds other leftovers than the rest.
-        if len(set(lab.probe.in_a_row(classes[0](), lab.seed(), test.at or 0, _IN_A_ROW)[1:])) > 1:
+        if len(set(lab.probe.in_a_row(classes[0](), lab.seed(), at, _IN_A_ROW)[1:])) > 1:
             test = test.model_copy(update={"verdict": "inconclusive", "message": _CARRIED_STATE})
     return test, kept
 
@@ -73,7 +79,7 @@ def _judge(
 
     def t_of(*offsets: int) -> Floats:
         sets = [moments.summary(*(cell + each for each in offsets)) for cell in range(size)]
-        return contrast_t(sets, signs, _LEAST_VARIANCE)
+        return contrast_t(sets, signs, LEAST_VARIANCE)
 
     t, limit = t_of(0, size), threshold(window.length, *[rounds] * size)
     leaking = agree(t_of(0), t_of(size), limit)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
-
 from ladderboard.report import SampleTest
 from ladderboard_workers.checks.power.contrast import ENOUGH_ROUNDS, Class, contrast
 from ladderboard_workers.checks.power.lab import Lab
@@ -59,8 +57,7 @@ def _constant(cells: list[Inputs]) -> list[Class]:
 
 def _draws_random_bits(lab: Lab, window: Window) -> bool:
     """Code that does not cannot be blinded. A board's noise hides whether it does."""
-    first, second = (lab.probe.record(lab.keys[0], lab.seed(), window) for _ in range(2))
-    return not np.array_equal(first, second)
+    return lab.repeatable_trace(lab.keys[0], window) is None
 
 
 def _in_step(lab: Lab, cells: list[Inputs]) -> bool:

@@ -7,7 +7,7 @@ from itertools import combinations, count
 import numpy as np
 
 from ladderboard_workers.checks.subject import Candidate
-from ladderboard_workers.targets.probe import Inputs, Probe, Survey, Window
+from ladderboard_workers.targets.probe import Inputs, Probe, Samples, Survey, Window
 
 _FIXED = ("low-weight", "high-weight", "short", "n-1")
 
@@ -48,6 +48,11 @@ class Lab:
             for name in _FIXED if number == 2 else ():
                 if name in fixed and self.operation.secret_case_name(name) not in self._avoided:
                     yield name, self.mixed((fixed[name],) * len(self.base), self.base)
+
+    def repeatable_trace(self, inputs: Inputs, window: Window) -> Samples | None:
+        """None if it does not repeat: the code draws random bits, or the probe has noise."""
+        first, second = (self.probe.record(inputs, self.seed(), window) for _ in range(2))
+        return first if np.array_equal(first, second) else None
 
     def alike(self, first: Survey, second: Survey) -> bool:
         return first.path == second.path and abs(first.steps - second.steps) <= self.probe.jitter

@@ -210,10 +210,12 @@ def _reset(scope: Any, target: Any, seconds: float) -> None:
 @contextmanager
 def _only_user() -> Iterator[None]:
     with (cache_folder() / "board.lock").open("w") as lock:
-        while True:
+
+        def take() -> bool:
             with suppress(BlockingIOError):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            interruption.checkpoint()
-            time.sleep(interruption.POLL_SECONDS)
+                return True
+            return False
+
+        interruption.wait_until(take)
         yield

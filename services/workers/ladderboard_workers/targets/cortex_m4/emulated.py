@@ -21,9 +21,7 @@ from ladderboard_workers.targets.cortex_m4.build import (
 from ladderboard_workers.targets.cortex_m4.emulator import Emulation, Emulator
 from ladderboard_workers.targets.native.lines import frames_at, place_of
 from ladderboard_workers.targets.native.workspace import workspace
-from ladderboard_workers.targets.probe import Inputs, Samples, Survey, Window, widening
-
-_NOTHING = Window(0, 0)
+from ladderboard_workers.targets.probe import NO_WINDOW, Inputs, Samples, Survey, Window, widening
 
 
 class EmulatedProbe:
@@ -47,14 +45,14 @@ class EmulatedProbe:
         self.build = firmware.description
 
     def survey(self, inputs: Inputs, seed: int) -> Survey:
-        made = self._run(inputs, seed, _NOTHING, follow=False)
+        made = self._run(inputs, seed, NO_WINDOW, follow=False)
         data, coordinates = commands.data_of(made.output), self._variant.settings.coordinates
         answer = commands.judged(data, inputs, self._operation, coordinates)
         self.triggered |= answer.triggered
         return Survey(made.high_steps, made.path, answer.declassified)
 
     def extent(self, inputs: Inputs, seed: int) -> int:
-        return self._run(inputs, seed, _NOTHING, follow=self.triggered).high_steps
+        return self._run(inputs, seed, NO_WINDOW, follow=self.triggered).high_steps
 
     def record(self, inputs: Inputs, seed: int, window: Window) -> Samples:
         return self._run(inputs, seed, window, follow=self.triggered).samples.astype(np.uint16)

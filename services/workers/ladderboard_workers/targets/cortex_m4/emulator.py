@@ -14,13 +14,12 @@ from ladderboard_workers.sandbox import Policy, Sandbox
 from ladderboard_workers.sandbox.dialogue import Dialogue
 from ladderboard_workers.targets.cortex_m4.build import Memory
 from ladderboard_workers.targets.native.workspace import write_files
-from ladderboard_workers.targets.probe import Window
+from ladderboard_workers.targets.probe import NO_WINDOW, Window
 from ladderboard_workers.toolchain import build_trusted
 
 _SERIAL_BYTES = 1024
 _REQUEST = struct.Struct(f"<6Q{_SERIAL_BYTES}s")
 _REPLY = struct.Struct(f"<3Q{_SERIAL_BYTES}s")
-_NOTHING = Window(0, 0)
 
 
 class Emulation(NamedTuple):
@@ -43,7 +42,7 @@ class Emulator:
     def run(
         self,
         serial: bytes,
-        window: Window = _NOTHING,
+        window: Window = NO_WINDOW,
         *,
         restart: bool = False,
         abandon: bool = False,

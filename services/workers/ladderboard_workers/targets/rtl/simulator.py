@@ -10,7 +10,7 @@ import numpy as np
 from ladderboard_workers.errors import Fault
 from ladderboard_workers.sandbox import Policy, Sandbox
 from ladderboard_workers.sandbox.dialogue import Dialogue
-from ladderboard_workers.targets.probe import Samples, Window
+from ladderboard_workers.targets.probe import NO_WINDOW, Samples, Window
 from ladderboard_workers.targets.rtl.ports import BUS_BITS
 
 SIMULATOR = "simulator"
@@ -50,7 +50,7 @@ class Simulator:
         self, inputs: Mapping[str, int], cycles: int, seconds: float, recorded_cycles: int = 0
     ) -> Simulation:
         """`cycles` and `seconds` are limits. Only a simulator's last operation is recorded."""
-        return self._ask(inputs, seconds, cycles, recorded_cycles, Window(0, 0))
+        return self._ask(inputs, seconds, cycles, recorded_cycles, NO_WINDOW)
 
     def toggles(
         self, inputs: Mapping[str, int], window: Window, seconds: float, cycles: int | None = None
