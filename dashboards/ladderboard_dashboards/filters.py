@@ -31,11 +31,11 @@ class Filters:
         return cls(curve or None, operation or None)
 
     def admit(self, result: LatestResult) -> bool:
-        return self.curve in (None, result.curve) and self.operation in (None, result.operation)
+        return self.curve in (None, result.scheme) and self.operation in (None, result.operation)
 
     def choices(self, results: Sequence[LatestResult]) -> dict[str, list[Choice]]:
         """For each filter, a link to every value that has results."""
-        curves = sorted({result.curve for result in results}, key=formats.curve_name)
+        curves = sorted({result.scheme for result in results}, key=formats.curve_name)
         operations = sorted({result.operation for result in results}, key=formats.operation_order)
         return {
             "Curve": self._choices("curve", curves, formats.curve_name),

@@ -30,6 +30,16 @@ _OPERATIONS = {
     "field_mul": ("Field multiplication", "operation"),
     "field_sqr": ("Field squaring", "operation"),
     "field_inv": ("Field inversion", "operation"),
+    "dh_keypair": ("Key generation", "call"),
+    "dh": ("Key agreement", "call"),
+    "kem_keypair": ("Key generation", "call"),
+    "kem_enc": ("Encapsulation", "call"),
+    "kem_dec": ("Decapsulation", "call"),
+    "sign_keypair": ("Key generation", "call"),
+    "sign": ("Signing", "call"),
+    "sign_open": ("Verification", "call"),
+    "custom": ("Custom operation", "call"),
+    "dudect": ("dudect harness", "call"),
 }
 
 

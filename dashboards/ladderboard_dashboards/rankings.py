@@ -39,7 +39,7 @@ def rank(results: Iterable[LatestResult]) -> list[Ranking]:
         testbed = result.testbed
         groups[
             formats.operation_order(result.operation),
-            formats.curve_name(result.curve),
+            formats.curve_name(result.scheme),
             testbed is None,
             testbed and (testbed.cpu, testbed.id),
         ].append(result)
@@ -61,7 +61,7 @@ def _ranking(results: list[LatestResult]) -> Ranking:
         for place, (result, bench) in enumerate(measured, start=1)
     ]
     first = results[0]
-    return Ranking(first.testbed, first.curve, first.operation, entries, unranked)
+    return Ranking(first.testbed, first.scheme, first.operation, entries, unranked)
 
 
 def _figure(result: LatestResult) -> BenchResult | Unranked:

@@ -71,7 +71,7 @@ class _Queues:
     def __init__(self, variants: Sequence[Variant]) -> None:
         by_curve: dict[tuple[str, str], deque[int]] = defaultdict(deque)
         for position, variant in enumerate(variants):
-            by_curve[variant.kind, variant.curve.id].append(position)
+            by_curve[variant.kind, variant.identity.scheme].append(position)
         self._all = sorted(by_curve.values(), key=len)
         self._untouched = list(self._all)
         self._own: dict[Connection, deque[int]] = {}

@@ -37,7 +37,12 @@ class KeptOutput:
     def keep_samples(
         self, position: int, variant: VariantReport, samples: dict[Evidence, bytes]
     ) -> None:
-        name = re.sub(r"[^\w.-]+", "-", f"{variant.title}-{variant.curve}", flags=re.ASCII)
+        name = re.sub(
+            r"[^\w.-]+",
+            "-",
+            f"{variant.title}-{variant.curve or variant.operation}",
+            flags=re.ASCII,
+        )
         for kind, content in samples.items():
             if kind == "waveform":
                 (self._samples / f"{position}-{name}.vcd").write_bytes(gzip.decompress(content))

@@ -24,7 +24,7 @@ _LISTED = 4
 def notes(report: Report) -> Iterator[str]:
     unanswered: dict[str, list[str]] = defaultdict(list)
     for variant in report.variants:
-        title, verify = f"{variant.title} on {variant.curve}", variant.checks.verify
+        title, verify = str(variant.identity), variant.checks.verify
         if isinstance(verify, VerifyResult) and not verify.passed:
             yield f"{title}: {verify.verdict}\n{textwrap.indent(verify.message or '', '  ')}"
             if verify.waveform:
@@ -43,7 +43,7 @@ def notes(report: Report) -> Iterator[str]:
         for name, result in variant.checks.requested().items():
             if isinstance(result, NoResult) and result.reason:
                 unanswered[f"{name} {result.status}: {result.reason}"].append(title)
-            elif isinstance(result, AreaResult) and result.message:
+            elif isinstance(result, AreaResult | VerifyResult) and result.message:
                 unanswered[f"{name}: {result.message}"].append(title)
             elif isinstance(result, TimingResult) and result.message:
                 unanswered[f"{name} {result.verdict}: {result.message}"].append(title)

@@ -40,7 +40,7 @@ class ProgressLines:
         self._finished = 0
 
     def show(self, progress: Progress) -> None:
-        title = f"{progress.implementation}/{progress.name} on {progress.curve}"
+        title = str(progress.identity)
         states = progress.checks
         if waiting := [name for name in states if states[name] in ("queued", "running")]:
             step = f"{waiting[0]} is {states[waiting[0]]}"

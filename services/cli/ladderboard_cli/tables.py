@@ -36,7 +36,9 @@ def print_report(report: Report) -> None:
     for variant in report.variants:
         testbed = variant.testbed.id if variant.testbed else ""
         order = formats.operation_order(variant.operation)
-        groups[order, variant.curve, testbed, variant.kind == "rtl"].append(variant)
+        groups[order, variant.operation, variant.scheme, testbed, variant.kind == "rtl"].append(
+            variant
+        )
     for key in sorted(groups):
         variants = sorted(groups[key], key=_cycles)
         out.print(f"\n{_heading(variants[0])}", style="bold", soft_wrap=True)
@@ -61,7 +63,8 @@ def print_report(report: Report) -> None:
 def print_variants(variants: list[VariantReport]) -> None:
     columns = ("implementation", "variant", "curve", "operation", "claims")
     rows = [
-        dict(each) | {"variant": each.name, "claims": ", ".join(each.claims)} for each in variants
+        dict(each) | {"variant": each.name, "curve": each.scheme, "claims": ", ".join(each.claims)}
+        for each in variants
     ]
     console().print(_table(columns, rows, {}))
 
@@ -83,7 +86,7 @@ def _table(columns: Sequence[str], rows: Sequence[Row], heads: Mapping[str, str]
 
 
 def _heading(variant: VariantReport) -> str:
-    subject = f"{formats.operation_name(variant.operation)} on {formats.curve_name(variant.curve)}"
+    subject = f"{formats.operation_name(variant.operation)} on {formats.curve_name(variant.scheme)}"
     if testbed := variant.testbed:
         return f"{subject}: {testbed.cpu}, {formats.counter_name(testbed.counter)}"
     return subject

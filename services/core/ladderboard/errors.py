@@ -1,6 +1,7 @@
 """Errors that are the user's to mend, and the help that goes with them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -18,6 +19,15 @@ class OverQuota(BadInput):
 
 class NotYours(BadInput):
     """The thing belongs to another owner."""
+
+
+@contextmanager
+def about(place: str) -> Iterator[None]:
+    """Says where the bad input is."""
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{place}: {error}") from error
 
 
 def did_you_mean(word: str, valid: Iterable[str]) -> str:

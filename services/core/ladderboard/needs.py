@@ -56,7 +56,8 @@ def needs_of(settings: Settings, *, timed: bool = False) -> Needs:
         return {architecture: [RTL_TOOLS] for architecture in FEATURES}
     needs, cpu = {}, settings.cpu
     cores = [cores_tag(settings.threads)] if timed and settings.threads > 1 else []
-    for architecture in FEATURES:
+    # Code for no architecture of ours goes to any worker, which skips it at once.
+    for architecture in [x for x in FEATURES if x in (settings.architectures or ())] or FEATURES:
         names = (
             [] if isinstance(cpu, str) else cpu.get(architecture) if isinstance(cpu, dict) else cpu
         )

@@ -8,6 +8,8 @@ from ladderboard.report import (
     Checks,
     Claim,
     ClaimOutcome,
+    FlowKind,
+    FlowResult,
     Leakage,
     NoResult,
     PowerResult,
@@ -20,10 +22,13 @@ from ladderboard.report import (
 
 DECIDED_BY: dict[Claim, tuple[CheckName, ...]] = {
     "constant-time": ("timing", "flow"),
+    "constant-branch": ("flow",),
+    "constant-index": ("flow",),
     "regular": ("power",),
     "hides-key": ("power",),
     "blinded": ("power",),
 }
+FLOW_KINDS: dict[Claim, FlowKind] = {"constant-branch": "branch", "constant-index": "address"}
 POWER_TESTS: dict[Claim, str] = {
     "regular": "sequence",
     "hides-key": "key",
@@ -141,6 +146,10 @@ def _decide(claim: Claim, checks: Checks) -> ClaimOutcome:
     verdicts = {_verdict(checks, name) for name in DECIDED_BY[claim]}
     if claim in POWER_TESTS and isinstance(checks.power, PowerResult):
         verdicts = {getattr(checks.power.tests, POWER_TESTS[claim]).verdict}
+    if claim in FLOW_KINDS and isinstance(flow := checks.flow, FlowResult) and flow.findings:
+        found = any(each.kind == FLOW_KINDS[claim] for each in flow.findings)
+        # The trace stops at a difference, so only the taint can say that there is no other kind.
+        verdicts = {"leak" if found else None if flow.taint.message else "no-leak-found"}
     errors = any(results[name].status == "error" for name in DECIDED_BY[claim] if name in results)
     if "leak" in verdicts:
         return "refuted"

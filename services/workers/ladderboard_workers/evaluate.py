@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from ladderboard.errors import BadInput
 from ladderboard.known_answers import KnownAnswer, supplied_cases
-from ladderboard.operations import OPERATIONS
+from ladderboard.operations import CurveOperation
 from ladderboard.plan import Plan
 from ladderboard.report import CheckName, Evidence, NoResult, Result, VariantReport, VerifyResult
 from ladderboard.submission.variants import Variant
@@ -18,11 +18,14 @@ from ladderboard_workers.checks.rtl.design import Design
 from ladderboard_workers.checks.subject import Budget, Candidate, Subject
 from ladderboard_workers.errors import EvaluationError, Fault, Unavailable
 from ladderboard_workers.host import Host
+from ladderboard_workers.schemes import operation_of
 from ladderboard_workers.targets.native.build import NativeBuild, native_build
 from ladderboard_workers.targets.rtl.build import TESTBED as RTL_TESTBED
 from ladderboard_workers.targets.rtl.build import RtlBuild, rtl_build
 
 logger = logging.getLogger(__name__)
+
+_ABOUT_SECRETS = ("timing", "flow", "power")
 
 Samples = dict[Evidence, bytes]
 AnyBuild = TypeVar("AnyBuild", NativeBuild, RtlBuild)
@@ -81,8 +84,8 @@ class _Evaluation:
     def _build(self, held: ExitStack, known_answers: Iterable[KnownAnswer]) -> Candidate:
         variant, host, plan = self._variant, self._host, self._plan
         cases = list(supplied_cases(variant, known_answers))
-        operation = OPERATIONS[variant.settings.operation](variant.curve, plan.seed)
-        if variant.settings.is_rtl:
+        operation = operation_of(variant, plan.seed)
+        if variant.settings.is_rtl and isinstance(operation, CurveOperation):
             simulated = self._compile(held.enter_context(rtl_build(variant, host.sandbox)))
             return Design(
                 variant, operation, simulated, cases, plan.profile, self._seconds, plan.board
@@ -101,6 +104,8 @@ class _Evaluation:
         checks = self._checks
         if name not in checks:
             raise Unavailable("RTL has no branches or addresses to follow")
+        if name in _ABOUT_SECRETS and not subject.operation.secrets:
+            raise Unavailable(f"{subject.operation.symbol} has no secret")
         check = checks[name]
         later = self._plan.checks[self._plan.checks.index(name) :]
         weights = sum(checks[each].weight for each in later if each in checks)

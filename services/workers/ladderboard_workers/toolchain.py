@@ -27,6 +27,12 @@ def find_compiler(name: str) -> str:
     raise Unavailable(f"{name} is not installed here; `apt-get install {name}` adds it")
 
 
+def require_library(name: str, advice: str) -> None:
+    folders = ("usr/lib", f"usr/lib/{platform.machine()}-linux-gnu", "usr/lib64", "usr/local/lib")
+    if not any(Path(f"/{at}/lib{name}{end}").exists() for at in folders for end in (".so", ".a")):
+        raise Unavailable(f"the library {name} is not installed here; {advice}")
+
+
 @cache
 def compiler_version(name: str) -> str:
     """Such as "gcc 12.2.0"."""

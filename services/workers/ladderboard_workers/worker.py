@@ -15,7 +15,7 @@ from sqlalchemy.exc import OperationalError
 
 from ladderboard import store
 from ladderboard.broker import DRAIN_TASK, Broker, queue_of
-from ladderboard.report import VariantReport
+from ladderboard.report import Identity, VariantReport
 from ladderboard.service_settings import ServiceSettings
 from ladderboard.store import claims, jobs, runs, workers
 from ladderboard.submission.archive import unpack
@@ -117,7 +117,7 @@ class Worker:
     def _work(self, job: jobs.Job) -> bool:
         wanted, plan = _patiently(partial(jobs.instructions, self._engine, job))
         variants = _patiently(partial(_variants, self._engine, job.run_id))
-        variant = variants[wanted.implementation, wanted.name, wanted.curve, wanted.operation]
+        variant = variants[wanted.identity]
 
         def on_progress(so_far: VariantReport) -> None:
             _patiently(partial(jobs.report_progress, self._engine, job, so_far))
@@ -160,6 +160,6 @@ def _patiently(query: Callable[[], Value]) -> Value:
 
 
 @lru_cache(maxsize=4)
-def _variants(engine: Engine, run_id: UUID) -> dict[tuple[str, ...], Variant]:
+def _variants(engine: Engine, run_id: UUID) -> dict[Identity, Variant]:
     variants = read_variants(unpack(runs.archive_of(engine, run_id)))
     return {variant.identity: variant for variant in variants}

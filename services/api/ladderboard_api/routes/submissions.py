@@ -10,7 +10,7 @@ from fastapi import APIRouter, Form, Header, Request, Response, UploadFile
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
-from ladderboard.known_answers import supplied_cases
+from ladderboard.known_answers import check_files_fit, supplied_cases
 from ladderboard.plan import make_plan
 from ladderboard.report import Report
 from ladderboard.store.submissions import Submission, create_run
@@ -57,7 +57,9 @@ def submit(
     # The seed is never the author's, who could otherwise bring a table of the answers.
     plan = make_plan(form.checks, form.profile, form.budget, board=form.board)
     tree = unpack(form.archive.file.read())
-    variants = select(read_variants(tree), form.variant, form.curve)
+    offered = read_variants(tree)
+    check_files_fit(offered)
+    variants = select(offered, form.variant, form.curve)
     _confirm_known_answers(variants)
     archive = pack(tree)
     # Without `board` where it is not set, so that keys from before that field still match.

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from ladderboard.known_answers import KnownAnswer, supplied_cases
+from ladderboard.known_answers import KnownAnswer, check_files_fit, supplied_cases
 from ladderboard.report import Report
 from ladderboard.submission.folders import gather
 from ladderboard.submission.tree import Tree
@@ -17,8 +17,15 @@ from ladderboard_cli.output import print_json
 def load(
     paths: list[Path], globs: list[str] | None, curves: list[str] | None
 ) -> tuple[Tree, list[Variant]]:
+    tree, variants = load_all(paths)
+    return tree, select(variants, globs or [], curves or [])
+
+
+def load_all(paths: list[Path]) -> tuple[Tree, list[Variant]]:
     tree, origin = gather(paths)
-    return tree, select(read_variants(tree, origin), globs or [], curves or [])
+    variants = read_variants(tree, origin)
+    check_files_fit(variants)
+    return tree, variants
 
 
 def confirm_known_answers(variants: list[Variant], extra: list[KnownAnswer]) -> None:

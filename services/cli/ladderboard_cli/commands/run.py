@@ -9,14 +9,14 @@ from typing import Annotated
 from typer import Option
 
 from ladderboard.errors import BadInput
-from ladderboard.known_answers import MAX_FILE_BYTES, KnownAnswer, read_known_answers
+from ladderboard.known_answers import MAX_FILE_BYTES, KnownAnswer, fits_any, read_known_answers
 from ladderboard.plan import make_plan
 from ladderboard.report import Report
 from ladderboard.speedups import with_speedups
-from ladderboard.submission.variants import Variant
+from ladderboard.submission.variants import Variant, select
 from ladderboard.verdicts import run_status
 from ladderboard_cli import options
-from ladderboard_cli.commands.common import conclude, confirm_known_answers, load
+from ladderboard_cli.commands.common import conclude, confirm_known_answers, load_all
 from ladderboard_cli.kept_output import KeptOutput
 from ladderboard_cli.output import progress_lines, say
 
@@ -45,8 +45,9 @@ def run(
     from ladderboard_workers.host import this_host
 
     plan = make_plan(checks or [], profile, budget, seed, board)
-    tree, variants = load(paths, variant, curve)
-    answers = [answer for file in vectors or [] for answer in _read_vectors(file, variants)]
+    tree, offered = load_all(paths)
+    variants = select(offered, variant or [], curve or [])
+    answers = [each for file in vectors or [] for each in _read_vectors(file, offered, variants)]
     confirm_known_answers(variants, answers)
     kept = KeptOutput(out, tree) if out else None
     # As an exception, a signal ends the sandboxed processes and removes their folders.
@@ -84,13 +85,17 @@ def run(
     conclude(report, as_json=as_json, strict=strict)
 
 
-def _read_vectors(file: Path, variants: list[Variant]) -> list[KnownAnswer]:
+def _read_vectors(file: Path, offered: list[Variant], chosen: list[Variant]) -> list[KnownAnswer]:
     try:
         with file.open("rb") as opened:
             answers = read_known_answers(opened.read(MAX_FILE_BYTES + 1), str(file))
     except OSError as error:
         raise BadInput(f"{file}: {error.strerror}") from error
-    used = {(variant.curve, variant.settings.operation) for variant in variants}
-    if used.isdisjoint((answer.curve, answer.operation) for answer in answers):
-        say(f"warning: {file} has no case for the curves and operations of this run", "yellow")
+    if not fits_any(answers, offered):
+        raise BadInput(f"{file} fits no variant: it has no case for their curves or primitives")
+    primitives = {each.primitive for each in chosen if each.settings.operation == "custom"}
+    if len(primitives) > 1 and any(answer.scheme is None for answer in answers):
+        raise BadInput(f'{file}: give its "primitive", since this run has several')
+    if not fits_any(answers, chosen):
+        say(f"warning: {file} has no case for the variants that were chosen", "yellow")
     return answers

@@ -1,19 +1,30 @@
 """Files of known answers: those that ship with each curve, and the user's own."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 
 from ladderboard.curves import DATA, Curve
 from ladderboard.errors import BadInput
 from ladderboard.known_answers.cavp import read_cavp
+from ladderboard.known_answers.custom import fitted, has_custom_lines, read_custom_lines
 from ladderboard.known_answers.json_file import read_json
 from ladderboard.known_answers.record import KnownAnswer
 from ladderboard.operations import OPERATIONS, Case
 from ladderboard.submission.variants import Variant
 from ladderboard.text import decode
 
-__all__ = ["MAX_FILE_BYTES", "KnownAnswer", "read_known_answers", "shipped_cases", "supplied_cases"]
+__all__ = [
+    "MAX_FILE_BYTES",
+    "KnownAnswer",
+    "check_files_fit",
+    "fits_any",
+    "read_known_answers",
+    "shipped_cases",
+    "supplied_cases",
+]
 
 MAX_FILE_BYTES = 4 << 20
 MAX_CASES = 2000
@@ -24,12 +35,13 @@ def read_known_answers(data: bytes, file: str) -> list[KnownAnswer]:
     if len(data) > MAX_FILE_BYTES:
         raise BadInput(f"{file}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
     text = decode(data, file)
-    read = read_json if text.lstrip().startswith("{") else read_cavp
+    is_json = re.match(r"\s*(\{|\[\s*[{\]])", text)
+    read = read_json if is_json else read_custom_lines if has_custom_lines(text) else read_cavp
     answers = list(read(text, file))
     if not answers:
         raise BadInput(
-            f"{file}: found no known answer on a binary curve; "
-            "expected JSON with a curve and its cases, or a NIST CAVP file"
+            f"{file}: found no known answer on a binary curve or for a custom operation; "
+            "expected JSON with a curve and its cases, a NIST CAVP file, or secret, public and out"
         )
     return answers
 
@@ -37,7 +49,7 @@ def read_known_answers(data: bytes, file: str) -> list[KnownAnswer]:
 @cache
 def shipped_cases(curve: Curve, operation: str) -> list[Case]:
     text = (DATA / "vectors" / f"{curve.id}.json").read_text()
-    return _cases_for(read_json(text, "known answer"), curve, operation)
+    return [x.case for x in read_json(text, "known answer") if x.operation == operation]
 
 
 def supplied_cases(variant: Variant, extra: Iterable[KnownAnswer] = ()) -> Iterator[Case]:
@@ -48,15 +60,38 @@ def supplied_cases(variant: Variant, extra: Iterable[KnownAnswer] = ()) -> Itera
     answers = [
         each for path in variant.vectors for each in read_known_answers(files.get(path, b""), path)
     ]
-    cases = _cases_for([*answers, *extra], variant.curve, variant.settings.operation)
+    cases = [each.case for each in (*answers, *extra) if _fits(each, variant)]
     if len(cases) > MAX_CASES:
         raise BadInput(f"vectors: more than the limit of {MAX_CASES} known answers for one variant")
     for case in cases:
-        yield _confirmed(variant.curve, variant.settings.operation, case)
+        if variant.primitive and variant.settings.bytes:
+            yield fitted(case, variant.settings.bytes)
+        else:
+            yield _confirmed(variant.curve, variant.settings.operation, case)
 
 
-def _cases_for(answers: Iterable[KnownAnswer], curve: Curve, operation: str) -> list[Case]:
-    return [each.case for each in answers if (each.curve, each.operation) == (curve, operation)]
+def fits_any(answers: Sequence[KnownAnswer], variants: Iterable[Variant]) -> bool:
+    kinds = {each[:2]: each for each in answers}.values()
+    return any(_fits(answer, variant) for variant in variants for answer in kinds)
+
+
+def check_files_fit(variants: Sequence[Variant]) -> None:
+    """A file in `vectors` that no variant can use would pass for tested."""
+    users: dict[tuple[str, str], list[Variant]] = defaultdict(list)
+    for variant in variants:
+        for path in variant.vectors:
+            users[variant.root, path].append(variant)
+    for (_, path), own in users.items():
+        if not fits_any(read_known_answers(own[0].files().get(path, b""), path), own):
+            raise BadInput(
+                f"vectors: {path} fits no variant: it has no case for the curve or primitive, and "
+                f"the operation, of any in {own[0].implementation}"
+            )
+
+
+def _fits(answer: KnownAnswer, variant: Variant) -> bool:
+    same_operation = answer.operation == variant.settings.operation and variant.kind != "supercop"
+    return same_operation and answer.scheme in (None, variant.scheme)
 
 
 @lru_cache(maxsize=4 * MAX_CASES)

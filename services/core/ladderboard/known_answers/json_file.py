@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ladderboard.curves import Curve, Point, find_curve
 from ladderboard.errors import BadInput, did_you_mean
+from ladderboard.known_answers.custom import read_custom_json
 from ladderboard.known_answers.record import (
     KnownAnswer,
     checked_element,
@@ -22,8 +23,13 @@ def read_json(text: str, file: str) -> Iterator[KnownAnswer]:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{file}: this is not valid JSON: {error}") from error
-    if not isinstance(document, dict) or not isinstance(document.get("curve"), str):
-        raise BadInput(f'{file}: expected an object with a "curve"')
+    if not isinstance(document, dict) or document.get("curve") is None:
+        if isinstance(document, dict) and document.keys() & SECTIONS:
+            raise BadInput(f'{file}: expected an object with a "curve"')
+        yield from read_custom_json(document, file)
+        return
+    if not isinstance(document["curve"], str):
+        raise BadInput(f'{file}: "curve" must be a string')
     try:
         curve = find_curve(document["curve"])
     except BadInput as error:

@@ -8,7 +8,9 @@ from ladderboard.operations import Case
 
 
 class KnownAnswer(NamedTuple):
-    curve: Curve
+    scheme: Curve | str | None
+    """A curve, or a primitive. A file of custom cases need not name its primitive."""
+
     operation: str
     case: Case
     """Its `expected` holds x alone where the file gives no more."""

@@ -2,6 +2,7 @@
 
 from ladderboard.operations.base import Case, Operation, Rows
 from ladderboard.operations.field import FieldInv, FieldMul, FieldSqr
+from ladderboard.operations.on_curve import CurveOperation
 from ladderboard.operations.points import (
     DoubleScalarmult,
     Scalarmult,
@@ -9,9 +10,9 @@ from ladderboard.operations.points import (
     ScalarmultBatch,
 )
 
-__all__ = ["OPERATIONS", "Case", "Operation", "Rows"]
+__all__ = ["OPERATIONS", "Case", "CurveOperation", "Operation", "Rows"]
 
-_ALL: tuple[type[Operation], ...] = (
+_ALL: tuple[type[CurveOperation], ...] = (
     Scalarmult,
     ScalarmultBase,
     DoubleScalarmult,

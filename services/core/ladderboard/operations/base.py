@@ -1,16 +1,16 @@
 """What every operation says: its bytes, its secrets, how to draw inputs and judge answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from random import Random
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ladderboard.curves import Curve
+CONTRASTS = 6
+
+# The first two differ in every bit below the top one.
+_CONTRASTING = ("low-weight", "high-weight", "random-1", "short", "n-1", "random-2", "fixed")
 
 Rows = NDArray[np.uint8]
 """One argument of many calls: a row of bytes for each call."""
@@ -29,38 +29,58 @@ class Case:
 
 
 class Operation(ABC):
-    """One function of ladderboard.h on one curve. Its inputs follow from the seed."""
+    """One function that a variant has. Its inputs follow from the seed."""
 
-    name: ClassVar[str]
-    arguments: ClassVar[tuple[str, ...]]
+    name: str
+    arguments: tuple[str, ...]
     """The input buffers, in the order of the C function."""
 
-    secrets: ClassVar[tuple[str, ...]]
-    count_argument: ClassVar[str | None] = None
+    secrets: tuple[str, ...]
+    count_argument: str | None = None
     """The name of the function's last argument, where that is a count."""
 
-    bench_counts: ClassVar[tuple[int, ...]] = (1,)
+    bench_counts: tuple[int, ...] = (1,)
     """With one count, the cost is a call's over that count. With two, it is the slope."""
 
-    timing_count: ClassVar[int] = 1
+    timing_count = 1
+    function = 0
+    """Its number, in a program that has several."""
 
-    def __init__(self, curve: Curve, seed: int) -> None:
-        self.curve = curve
+    prepares = False
+    """Whether the submission rewrites drawn inputs before they are used."""
+
+    chooses_groups = False
+    """Whether it also decides which calls get a fixed secret."""
+
+    aligned = False
+    writes_inputs = False
+    most_calls = 1 << 30
+    """That one request may hold."""
+
+    secret_mask: bytes | None = None
+    """If only a part of the first secret counts: 1 for each byte of that part, 0 elsewhere."""
+
+    doubt: str | None = None
+    """Why a difference in time would not show a leak, if it would not."""
+
+    public_twin: "Operation | None" = None
+    """A function that is given what this one publishes, with that as its `secrets`."""
+
+    random_name = "random"
+
+    def __init__(self, seed: int) -> None:
         self.seed = seed
+
+    @property
+    def symbol(self) -> str:
+        return f"lb_{self.name}"
 
     @abstractmethod
     def output_size(self, count: int) -> int: ...
 
     @abstractmethod
-    def answer(self, inputs: tuple[bytes, ...], count: int) -> bytes:
-        """The right output, by the reference arithmetic."""
-
-    @abstractmethod
-    def edge_cases(self) -> Iterator[Case]:
-        """The two that matter most come first."""
-
-    @abstractmethod
-    def random_cases(self) -> Iterator[Case]: ...
+    def answer(self, inputs: tuple[bytes, ...], count: int) -> bytes | None:
+        """The right output, where that can be known."""
 
     @abstractmethod
     def draw(self, rng: np.random.Generator, calls: int, count: int) -> list[Rows]:
@@ -82,13 +102,31 @@ class Operation(ABC):
             if argument in self.secrets:
                 rows[calls] = np.resize(as_row(secret), rows.shape[1])
 
-    def fixed_secret_cases(self) -> Iterator[Case]:
-        """A case for each fixed secret, so that none is timed before it is verified."""
-        rng = np.random.default_rng([self.seed, 1])
-        for name, secret in self.fixed_secrets().items():
-            inputs = self.draw(rng, 1, 1)
-            self.fix_secret(inputs, np.array([True]), secret)
-            yield self._case(self.secret_case_name(name), *(rows.tobytes() for rows in inputs))
+    def groups(self, asked: Rows, inputs: Sequence[Rows]) -> Rows:
+        """Which fixed secret each call really had, counting from 1."""
+        return asked
+
+    def contrasting(self, rng: np.random.Generator, avoided: Container[str]) -> list[list[Rows]]:
+        """Single calls with the same public inputs: a random secret, the fixed, and random."""
+        first, fixed = self.draw(rng, 1, self.timing_count), self.fixed_secrets()
+        calls = [first]
+        for name in _CONTRASTING:
+            if name in fixed and self.secret_case_name(name) not in avoided:
+                calls.append([rows.copy() for rows in first])
+                self.fix_secret(calls[-1], np.array([True]), fixed[name])
+        while len(calls) <= CONTRASTS:
+            fresh = zip(self.arguments, self.draw(rng, 1, self.timing_count), first, strict=True)
+            calls.append([new if name in self.secrets else old for name, new, old in fresh])
+        return calls
+
+    def comparable(self, calls: list[list[Rows]]) -> list[list[Rows]]:
+        """Those prepared calls that differ, and still have the public inputs of the first."""
+        alike = (each for each in calls if self.public_part(each) == self.public_part(calls[0]))
+        return list({each[0].tobytes(): each for each in alike}.values())
+
+    def public_part(self, inputs: Sequence[Rows]) -> bytes:
+        named = zip(self.arguments, inputs, strict=True)
+        return b"".join(rows.tobytes() for name, rows in named if name not in self.secrets)
 
     def secret_case_name(self, secret: str) -> str:
         return f"the {secret} secret"
@@ -104,23 +142,6 @@ class Operation(ABC):
         """A call's arguments, as names and text."""
         named = [(name, value.hex()) for name, value in zip(self.arguments, inputs, strict=True)]
         return [*named, (self.count_argument, str(count))] if self.count_argument else named
-
-    def _random(self, purpose: str) -> Random:
-        return Random(f"{self.seed} {self.curve.id} {purpose}")
-
-    def _case(self, name: str, *inputs: bytes, count: int = 1, edge: bool = True) -> Case:
-        known = _answers_of_run(self.name, self.curve, self.seed)
-        if (inputs, count) not in known:
-            known[inputs, count] = self.answer(inputs, count)
-        return Case(name, inputs, known[inputs, count], count, edge)
-
-
-@lru_cache(maxsize=128)
-def _answers_of_run(
-    operation: str, curve: Curve, seed: int
-) -> dict[tuple[tuple[bytes, ...], int], bytes]:
-    """The variants of a run get the same cases, so the reference answers each once."""
-    return {}
 
 
 def as_row(value: bytes) -> NDArray[np.uint8]:

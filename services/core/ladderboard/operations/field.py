@@ -4,20 +4,20 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product
-from typing import ClassVar
 
 import numpy as np
 
-from ladderboard.operations.base import Case, Operation, Rows, as_row
+from ladderboard.operations.base import Case, Rows, as_row
+from ladderboard.operations.on_curve import CurveOperation
 
 RANDOM_CASES = 400
 
 
-class FieldOperation(Operation):
+class FieldOperation(CurveOperation):
     arguments = ("a", "b")
     secrets = ("a",)
     count_argument = "times"
-    bench_counts: ClassVar[tuple[int, ...]] = (128, 1152)
+    bench_counts: tuple[int, ...] = (128, 1152)
     timing_count = 16
 
     @abstractmethod

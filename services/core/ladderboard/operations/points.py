@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import islice
 from random import Random
-from typing import ClassVar
 
 import numpy as np
 
 from ladderboard.curves import Curve, Point
-from ladderboard.operations.base import Case, Operation, Rows, as_row
+from ladderboard.operations.base import Case, Rows, as_row
 from ladderboard.operations.multiples import Multiple, random_multiples
+from ladderboard.operations.on_curve import CurveOperation
 from ladderboard.operations.scalars import edge_scalars, fixed_scalars, random_scalars
 
 RANDOM_CASES = 400  # a fault that shows once in 16 cases escapes once in 10^11 runs
@@ -29,8 +29,8 @@ def _base_multiple(curve: Curve, k: int) -> Point | None:
     return curve.multiply_base(k)
 
 
-class PointOperation(Operation):
-    secrets: ClassVar[tuple[str, ...]] = ("k",)
+class PointOperation(CurveOperation):
+    secrets: tuple[str, ...] = ("k",)
 
     def output_size(self, count: int) -> int:
         return 2 * self.curve.field.size * count

@@ -17,6 +17,7 @@ from ladderboard.report.base import Correctness as Correctness
 from ladderboard.report.base import Curve as Curve
 from ladderboard.report.base import Document as Document
 from ladderboard.report.base import Evidence as Evidence
+from ladderboard.report.base import Identity as Identity
 from ladderboard.report.base import Leakage as Leakage
 from ladderboard.report.base import NoResult as NoResult
 from ladderboard.report.base import Profile as Profile
@@ -55,7 +56,9 @@ class FailedCase(Document):
 class VerifyResult(Result):
     verdict: Correctness
     cases: int = Field(description="Cases that were run")
-    message: str | None = Field(None, description="The failing input, or the compiler's words")
+    message: str | None = Field(
+        None, description="The failing input, the compiler's words, or what a pass rests on"
+    )
     failed_edge_cases: list[FailedCase] = Field([], description="Only with edge_cases = false")
     waveform: bool | None = Field(None, description="RTL: the first failing case was recorded")
 
@@ -179,9 +182,14 @@ class Progress(Document):
 
     implementation: str
     name: str
-    curve: str
+    curve: str | None = None
+    primitive: str | None = None
     operation: str
     checks: dict[CheckName, str]
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.implementation, self.name, self.curve, self.primitive, self.operation)
 
 
 class Speedup(Document):
@@ -198,7 +206,9 @@ class VariantReport(Document):
     name: str
     description: str = ""
     kind: str
-    curve: str
+    curve: str | None = None
+    primitive: str | None = Field(None, description="In place of `curve`, for other schemes")
+    security_bits: int | None = Field(None, description="Of a primitive, as its author gives it")
     operation: str
     threads: int = 1
     speedup_over: str | None = Field(None, description="The manifest's key")
@@ -215,6 +225,14 @@ class VariantReport(Document):
     @property
     def title(self) -> str:
         return f"{self.implementation}/{self.name}"
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.implementation, self.name, self.curve, self.primitive, self.operation)
+
+    @property
+    def scheme(self) -> str:
+        return self.identity.scheme
 
     def progress(self) -> Progress:
         checks = self.checks.requested().items()

@@ -1,11 +1,13 @@
 """The words and the models that every part of the report shares."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
 CheckName = Literal["verify", "bench", "size", "timing", "flow", "power"]
-Claim = Literal["constant-time", "regular", "hides-key", "blinded"]
+Claim = Literal[
+    "constant-time", "constant-branch", "constant-index", "regular", "hides-key", "blinded"
+]
 ClaimOutcome = Literal["upheld", "refuted", "untested"]
 Correctness = Literal["correct", "unchecked", "wrong", "crashed", "timed-out", "build-failed"]
 Leakage = Literal["leak", "no-leak-found", "inconclusive"]
@@ -24,7 +26,33 @@ class Document(BaseModel):
 
     def to_json(self) -> dict[str, Any]:
         """The form that is printed, served and stored. What is unknown is left out."""
-        return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+        return _with_null_curves(self.model_dump(mode="json", by_alias=True, exclude_none=True))
+
+
+def _with_null_curves(document: dict[str, Any]) -> dict[str, Any]:
+    """Every variant has the key `curve`, even that of a primitive."""
+    for entry in (document, *document.get("variants", ())):
+        if "primitive" in entry:
+            entry.setdefault("curve", None)
+    return document
+
+
+class Identity(NamedTuple):
+    """What tells one variant from all others. It has a curve or a primitive."""
+
+    implementation: str
+    variant: str
+    curve: str | None
+    primitive: str | None
+    operation: str
+
+    @property
+    def scheme(self) -> str:
+        return self.curve or self.primitive or ""
+
+    def __str__(self) -> str:
+        title = f"{self.implementation}/{self.variant}"
+        return f"{title} on {self.curve}" if self.curve else f"{title}, {self.operation}"
 
 
 class NoResult(Document):
@@ -52,6 +80,7 @@ class Testbed(Document):
 class Build(Document):
     compiler: str
     flags: list[str]
+    command: str | None = Field(None, description="The author's own build")
     source_sha256: str
     binary_sha256: str | None = None
     isolation: list[str] = Field(description="What confined the compiler and the program")

@@ -119,11 +119,8 @@ def _add_jobs(connection: Connection, run_id: UUID, submission: Submission) -> N
     apart = submission.plan.board and any(BOARD in each.tools for each in known_workers(connection))
     for position, variant in enumerate(submission.variants):
         place = {"run_id": run_id, "position": position}
-        identity = zip(
-            ("implementation", "variant", "curve", "operation"), variant.identity, strict=True
-        )
         document = variant.queued(submission.plan.checks).to_json()
-        result_rows.append({**place, **dict(identity), "document": document})
+        result_rows.append({**place, **variant.identity._asdict(), "document": document})
         needs = submission.needs[position]
         job = {**place, "owner": submission.owner, "needs": needs, "checks": None}
         if apart and not variant.settings.is_rtl:

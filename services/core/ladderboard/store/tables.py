@@ -24,7 +24,7 @@ runs = _table(
 )
 results = _table(
     "results",
-    "id run_id position implementation variant curve operation testbed finished_at",
+    "id run_id position implementation variant curve primitive operation testbed finished_at",
     document=JSON(),
 )
 samples = _table("samples", "run_id position check_name content")
@@ -41,7 +41,7 @@ workers = _table("workers", "id started_at seen_at live_until", document=JSON())
 latest_results = _table(
     "latest_results",
     "id run_id position owner private branch revision profile "
-    "implementation variant curve operation testbed finished_at",
+    "implementation variant curve primitive operation testbed finished_at",
     document=JSON(),
 )
 trace_analyses = _table("trace_analyses", "id number owner private submitted_at", document=JSON())

@@ -5,9 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ladderboard.errors import BadInput
+from ladderboard.submission import implied, supercop
 from ladderboard.submission.archive import check_archive_size, unpack
 from ladderboard.submission.manifest import MANIFEST, MAX_MANIFEST_BYTES, read_manifest
-from ladderboard.submission.tree import OUTPUT_MARKER, Tree, TreeBuilder, is_clutter
+from ladderboard.submission.settings import Manifest
+from ladderboard.submission.supercop_folders import read_supercop_folder
+from ladderboard.submission.tree import MIB, OUTPUT_MARKER, Tree, TreeBuilder, is_clutter
 
 _NOT_SOURCE = (OUTPUT_MARKER, "pyvenv.cfg", "CACHEDIR.TAG")
 
@@ -21,54 +24,82 @@ def gather(paths: Sequence[Path]) -> tuple[Tree, str]:
         if len(paths) == 1 and paths[0].is_file() and paths[0].suffix != ".toml":
             check_archive_size(paths[0].stat().st_size)
             return unpack(paths[0].read_bytes()), str(paths[0])
-        manifests = {manifest for path in paths for manifest in _find_manifests(path)}
-        roots = {_root_of(manifest) for manifest in manifests}
-        top = Path(os.path.commonpath(list(roots)))
-        return _read(top, roots, manifests), _shown(top)
+        return _read({file: data for path in paths for file, data in _manifests(path).items()})
     except OSError as error:
         raise BadInput(f"{error.filename}: {error.strerror}") from error
 
 
-def _find_manifests(path: Path) -> list[Path]:
+def _manifests(path: Path) -> dict[Path, bytes]:
+    """Those under the path, and those that its folders imply."""
     if not path.exists():
         raise BadInput(f"{path}: there is no such file or folder")
-    if path.is_dir():
-        found = [file for file in _walk(path.resolve()) if file.name == MANIFEST]
-    else:
-        found = [path.parent.resolve() / MANIFEST] if path.name == MANIFEST else []
+    files = list(_walk(path.resolve())) if path.is_dir() else [path.parent.resolve() / path.name]
+    found = {file: _start_of(file, MAX_MANIFEST_BYTES) for file in files if file.name == MANIFEST}
+    roots = [str(_root_of(file, _parsed(file, data))) for file, data in found.items()]
+    for file in files:
+        place = implied.supercop_place(str(file))
+        if place and implied.outside([str(file.parent)], roots):
+            found[file.with_name(MANIFEST)] = implied.supercop_manifest(place)
+    for file in () if found else files:
+        if file.is_file() and implied.is_harness(file.name, _start_of(file, MIB)):
+            found[file.with_name(MANIFEST)] = implied.dudect_manifest(file.parent.name)
     if not found:
-        raise BadInput(f"{path}: no {MANIFEST} here; `ladderboard new` starts an implementation")
+        raise BadInput(f"{path}: no {MANIFEST} here, nor any known kind: {implied.LOOKED_FOR}")
     return found
 
 
-def _root_of(manifest: Path) -> Path:
-    with manifest.open("rb") as file:
-        root = read_manifest(file.read(MAX_MANIFEST_BYTES + 1), _shown(manifest)).root
-    folder = Path(os.path.normpath(manifest.parent / root))
-    if Path(root).is_absolute() or folder not in manifest.parents:
+def _start_of(file: Path, limit: int) -> bytes:
+    with file.open("rb") as opened:
+        return opened.read(limit + 1)
+
+
+def _parsed(file: Path, data: bytes) -> Manifest:
+    return read_manifest(data, _shown(file))
+
+
+def _root_of(file: Path, manifest: Manifest) -> Path:
+    folder = Path(os.path.normpath(file.parent / manifest.root))
+    if Path(manifest.root).is_absolute() or folder not in file.parents:
         raise BadInput(
-            f'{_shown(manifest)}: root: give "." or a folder above the manifest, such as ".."'
+            f'{_shown(file)}: root: give "." or a folder above the manifest, such as ".."'
         )
     return folder
 
 
-def _read(top: Path, roots: set[Path], manifests: set[Path]) -> Tree:
+def _read(manifests: dict[Path, bytes]) -> tuple[Tree, str]:
+    roots, places = set[Path](), list[supercop.Place]()
+    for file, data in manifests.items():
+        manifest, place = _parsed(file, data), supercop.place_of(str(file.parent))
+        root = _root_of(file, manifest)
+        if manifest.kind == "supercop" and place:
+            places.append(place)
+        if not (manifest.kind == "supercop" and place and root == file.parent):
+            roots.add(root)
+    top = Path(os.path.commonpath([*roots, *(place.home or "/" for place in places)]))
     builder = TreeBuilder()
     for root in sorted(root for root in roots if roots.isdisjoint(root.parents)):
-        for file in _walk(root):
-            # A shared root holds the manifests of implementations that were not asked for.
-            if file.name == MANIFEST and file not in manifests:
-                continue
-            path = builder.admit(str(file.relative_to(top)), file.lstat().st_size)
-            if path and file.is_symlink():
-                target = Path(os.path.realpath(file))
-                inside = target.is_relative_to(root)
-                builder.add_link(
-                    path, str(target.relative_to(top) if inside else target), seen_from="."
-                )
-            elif path and file.is_file():
-                builder.add_file(path, file.read_bytes())
-    return builder.finish()
+        _read_root(root, top, builder)
+    others = (each for place in places for each in read_supercop_folder(place).items())
+    # A shared root holds the manifests of implementations that were not asked for.
+    for file, data in ({x: data for x, data in others if x.name != MANIFEST} | manifests).items():
+        if path := builder.admit(str(file.relative_to(top)), len(data)):
+            builder.add_file(path, data)
+    return builder.finish(), _shown(top)
+
+
+def _read_root(root: Path, top: Path, builder: TreeBuilder) -> None:
+    for file in _walk(root):
+        if file.name == MANIFEST:
+            continue
+        path = builder.admit(str(file.relative_to(top)), file.lstat().st_size)
+        if path and file.is_symlink():
+            target = Path(os.path.realpath(file))
+            inside = target.is_relative_to(root)
+            builder.add_link(
+                path, str(target.relative_to(top) if inside else target), seen_from="."
+            )
+        elif path and file.is_file():
+            builder.add_file(path, file.read_bytes())
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -5,7 +5,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ladderboard.errors import BadInput
-from ladderboard.submission.settings import UNSUPPORTED_VALUES, Manifest
+from ladderboard.submission.settings import Manifest
 from ladderboard.text import decode
 
 MANIFEST = "ladderboard.toml"
@@ -31,9 +31,6 @@ def read_manifest(data: bytes, shown_as: str) -> Manifest:
         # Quoted, the line shows what is invisible in an editor, such as a no-break space.
         line = text.split("\n")[getattr(error, "lineno", 1) - 1][:100]
         raise BadInput(f"{shown_as}: this is not valid TOML: {error}, in {line!r}") from error
-    # The kind comes first, since the other keys of an unsupported kind would only confuse.
-    if table.get("kind") in UNSUPPORTED_VALUES:
-        table = {"name": "any", "kind": table["kind"]}
     try:
         return Manifest.model_validate(table)
     except ValidationError as error:

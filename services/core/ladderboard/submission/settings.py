@@ -22,6 +22,7 @@ from ladderboard.curves import find_curve
 from ladderboard.errors import BadInput, did_you_mean
 from ladderboard.operations import OPERATIONS
 from ladderboard.report import Claim
+from ladderboard.submission.supercop import OPERATION_NAMES
 
 MAX_ITEMS = 500
 MAX_THREADS = 16
@@ -31,18 +32,17 @@ PORTS = ("clk", "rst", "start", "k", "px", "py", "rnd", "done", "qx", "qy", "pha
 
 Cpu = Literal["native", "portable"] | list[str] | dict[str, list[str]]
 
-# Parts of the interface that this version cannot evaluate: they are refused by name.
-UNSUPPORTED_KEYS = ("build", "primitive", "bytes")
-UNSUPPORTED_VALUES = ("supercop", "dudect", "custom")
+Kind = Literal["c", "rtl", "supercop", "dudect"]
+
+CUSTOM = "custom"
+MAX_BUFFER_BYTES = 4 << 20
 
 
 def _one_of(what: str, valid: Collection[str]) -> BeforeValidator:
     def check(value: object) -> object:
-        if value in UNSUPPORTED_VALUES:
-            raise ValueError(f'the {what} "{value}" is not supported by this version')
-        if isinstance(value, str) and value not in valid:
+        if isinstance(value, str) and value.lower() not in valid:
             raise ValueError(f'unknown {what} "{value[:100]}"; {did_you_mean(value, valid)}')
-        return value
+        return value.lower() if isinstance(value, str) else value
 
     return BeforeValidator(check)
 
@@ -147,6 +147,8 @@ Phases = Annotated[list[Name], _many(), Field(max_length=MAX_PHASES)]
 Compiler = Annotated[
     str, _matching(r"(gcc|clang)(-\d{1,3})?", 'give "gcc", "clang" or a version, as "clang-16"')
 ]
+Primitive = Annotated[Name, AfterValidator(str.lower)]
+Size = Annotated[StrictInt, Field(ge=0, le=MAX_BUFFER_BYTES)]
 
 
 class Table(BaseModel):
@@ -158,8 +160,6 @@ class Table(BaseModel):
         for key in table if isinstance(table, dict) else ():
             if key in cls.model_fields:
                 continue
-            if key in UNSUPPORTED_KEYS:
-                raise ValueError(f'the key "{key}" is not supported by this version')
             if key in Manifest.model_fields:
                 raise ValueError(
                     f'the key "{key}" belongs at the top of the file, before any table'
@@ -177,14 +177,35 @@ class Figure(Table):
     note: Text | None = None
 
 
+class Sizes(Table):
+    secret: Size
+    public: Size = 0
+    out: Annotated[Size, Field(ge=1)]
+
+
+class OwnBuild(Table):
+    command: Annotated[Text, Field(min_length=1)]
+    outputs: Annotated[
+        list[Annotated[Text, _matching(r".+\.[ao]", "give a static library or an object file")]],
+        _many(),
+        Field(min_length=1, max_length=MAX_ITEMS),
+    ]
+
+
 class Settings(Table):
     """The keys that a variant may override."""
 
     name: Name
     description: Text = ""
     curve: Annotated[list[CurveId], _many(), Field(max_length=MAX_ITEMS)] = []
-    operation: Annotated[str, _one_of("operation", OPERATIONS)] = "scalarmult"
+    primitive: Primitive | None = None
+    security_bits: Annotated[StrictInt, Field(ge=1, le=1024)] | None = None
+    bytes: Sizes | None = None
+    operation: Annotated[str, _one_of("operation", [*OPERATIONS, CUSTOM, *OPERATION_NAMES])] = (
+        "scalarmult"
+    )
     sources: Paths | None = None
+    build: OwnBuild | None = None
     defines: Annotated[
         dict[Macro, Annotated[int | str, PlainValidator(_define)]], Field(max_length=MAX_ITEMS)
     ] = {}
@@ -192,6 +213,8 @@ class Settings(Table):
     flags: Annotated[list[Text], _many(str.split), Field(max_length=MAX_ITEMS)] = ["-O2"]
     include: Paths = []
     libraries: Annotated[list[Library], _many(), Field(max_length=MAX_ITEMS)] = []
+    optional_libraries: Annotated[dict[Library, Text], Field(max_length=20)] = {}
+    architectures: Annotated[list[Name], _many(), Field(max_length=50)] | None = None
     cpu: Annotated[Cpu, PlainValidator(_cpu)] = "native"
     threads: Annotated[StrictInt, Field(ge=1, le=MAX_THREADS)] = 1
     speedup_over: Name | None = None
@@ -215,6 +238,10 @@ class Settings(Table):
     def is_rtl(self) -> bool:
         return False
 
+    @property
+    def all_libraries(self) -> list[str]:
+        return [*self.optional_libraries, *self.libraries]
+
     def overridden_by(self, variant: "Settings") -> "Settings":
         """Tables merge; other values replace."""
         changes = {}
@@ -225,7 +252,7 @@ class Settings(Table):
 
 
 class Manifest(Settings):
-    kind: Annotated[Literal["c", "rtl"], _one_of("kind", ("c", "rtl"))] = "c"
+    kind: Annotated[Kind, _one_of("kind", get_args(Kind))] = "c"
     root: Text = "."
     variants: list[Settings] = []
 

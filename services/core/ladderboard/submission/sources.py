@@ -8,9 +8,16 @@ from ladderboard.errors import BadInput, did_you_mean
 from ladderboard.submission.tree import Tree, is_within, resolve
 
 SOURCE_SUFFIXES = (".c", ".S", ".s")
+CPP_SUFFIXES = (".cc", ".cpp")
 MAX_GLOBS = 200
 
 _COMMENT_OR_STRING = re.compile(rb'/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:[^"\\\n]|\\.)*"?', re.DOTALL)
+_DEFINITION = re.compile(rb"\b(main|do_one_computation|lb_\w{1,40})\s*\([^;{}()]{0,500}\)\s*\{")
+
+
+def functions_in(source: bytes) -> set[bytes]:
+    """Those of its definitions that decide whether it is built."""
+    return set(_DEFINITION.findall(_COMMENT_OR_STRING.sub(b" ", source)))
 
 
 class Finder:
@@ -39,20 +46,18 @@ class Finder:
     def beside(self, folder: str) -> list[str]:
         return self._glob(folder, resolve(folder, "*") or "*")
 
-    def default_sources(self, folder: str, operation: str) -> list[str]:
-        """The sources beside the manifest, but for test programs: a `main` and no operation."""
+    def default_sources(self, folder: str, function: str, suffixes: tuple[str, ...]) -> list[str]:
+        """The sources beside the manifest, but for test programs: a `main` and no `function`."""
         return [
             path
             for path in self.beside(folder)
-            if path.endswith(SOURCE_SUFFIXES)
-            and (self._defines(path, f"lb_{operation}") or not self._defines(path, "main"))
+            if path.endswith(suffixes)
+            and (self.defines(path, function) or not self.defines(path, "main"))
         ]
 
-    def _defines(self, path: str, function: str) -> bool:
+    def defines(self, path: str, function: str) -> bool:
         if path not in self._functions:
-            code = _COMMENT_OR_STRING.sub(b" ", self._tree[path])
-            definition = rb"\b(main|lb_\w{1,40})\s*\([^;{}()]{0,500}\)\s*\{"
-            self._functions[path] = set(re.findall(definition, code))
+            self._functions[path] = functions_in(self._tree[path])
         return function.encode() in self._functions[path]
 
     def _glob(self, folder: str, pattern: str) -> list[str]:

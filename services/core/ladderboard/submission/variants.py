@@ -2,15 +2,15 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from ladderboard.curves import Curve, find_curve
-from ladderboard.errors import BadInput, did_you_mean
-from ladderboard.report import CheckName, NoResult, Published, VariantReport
-from ladderboard.submission.kinds import RTL_SUFFIXES, check_keys, refuse_vhdl
+from ladderboard.errors import BadInput, about, did_you_mean
+from ladderboard.report import CheckName, Identity, NoResult, Published, VariantReport
+from ladderboard.submission.builds import builds_of
+from ladderboard.submission.implied import LOOKED_FOR, implied_manifests
 from ladderboard.submission.manifest import MANIFEST, read_manifest
 from ladderboard.submission.settings import Manifest, Settings
 from ladderboard.submission.sources import Finder
@@ -43,7 +43,9 @@ class Variant:
 
     implementation: str
     kind: str
-    curve: Curve
+    scheme: Curve | str
+    """Its curve, or the name of its primitive."""
+
     settings: Settings
     folder: str
     """The folder of the manifest."""
@@ -60,18 +62,33 @@ class Variant:
         return self.settings.name
 
     @property
-    def identity(self) -> tuple[str, str, str, str]:
-        return self.implementation, self.name, self.curve.id, self.settings.operation
+    def curve(self) -> Curve:
+        assert isinstance(self.scheme, Curve), "a primitive has no curve"
+        return self.scheme
+
+    @property
+    def primitive(self) -> str | None:
+        return self.scheme if isinstance(self.scheme, str) else None
+
+    @property
+    def identity(self) -> Identity:
+        curve = None if self.primitive else self.curve.id
+        operation = self.settings.operation
+        return Identity(self.implementation, self.name, curve, self.primitive, operation)
 
     @property
     def macros(self) -> dict[str, object]:
-        """What every build defines: the curve's, then the author's."""
-        return {
-            f"LB_CURVE_{self.curve.id.upper().replace('-', '_')}": 1,
-            "LB_ELEMENT_BYTES": self.curve.field.size,
-            "LB_SCALAR_BYTES": self.curve.scalar_bytes,
-            **self.settings.defines,
-        }
+        """What every build defines: the curve's or the primitive's, then the author's."""
+        own: dict[str, object] = {}
+        if not self.primitive:
+            own = {
+                f"LB_CURVE_{self.curve.id.upper().replace('-', '_')}": 1,
+                "LB_ELEMENT_BYTES": self.curve.field.size,
+                "LB_SCALAR_BYTES": self.curve.scalar_bytes,
+            }
+        elif self.settings.bytes:
+            own = {f"LB_{name.upper()}_BYTES": size for name, size in self.settings.bytes}
+        return own | self.settings.defines
 
     def files(self) -> Tree:
         """What its build may read. Without manifests, it does not depend on who else is in it."""
@@ -89,7 +106,9 @@ class Variant:
             name=self.name,
             description=settings.description,
             kind=self.kind,
-            curve=self.curve.id,
+            curve=self.identity.curve,
+            primitive=self.primitive,
+            security_bits=settings.security_bits if self.primitive else None,
             operation=settings.operation,
             threads=settings.threads,
             speedup_over=settings.speedup_over if settings.threads > 1 else None,
@@ -97,7 +116,7 @@ class Variant:
             published=[
                 Published(**dict(figure))
                 for figure in settings.published
-                if figure.curve in (None, self.curve.id)
+                if figure.curve in (None, self.identity.curve)
             ],
             claims=dict.fromkeys(settings.claims + settings.known_refuted),
             known_refuted=settings.known_refuted,
@@ -109,40 +128,43 @@ class Variant:
 
 def read_variants(tree: Tree, origin: str = ".") -> list[Variant]:
     """The variants of every manifest in the tree. Messages give paths from `origin`."""
-    paths = sorted(path for path in tree if posixpath.basename(path) == MANIFEST)
-    if not paths:
-        raise BadInput(f"the submission has no {MANIFEST}")
+    manifests = {path: data for path, data in tree.items() if posixpath.basename(path) == MANIFEST}
+    manifests = manifests or implied_manifests(tree)
+    if not (paths := sorted(manifests)):
+        raise BadInput(f"the submission has no {MANIFEST}, and is of no known kind: {LOOKED_FOR}")
     if len(paths) > MAX_MANIFESTS:
         raise BadInput(f"the submission has more than the limit of {MAX_MANIFESTS} manifests")
     finder = Finder(tree)
     roots: dict[str, Root] = {}
     variants: list[Variant] = []
-    seen_in: dict[tuple[str, ...], str] = {}
+    seen_in: dict[Identity, str] = {}
     for path in paths:
         shown = posixpath.normpath(posixpath.join(origin, path))
-        manifest = read_manifest(tree[path], shown)
-        with _about(shown):
+        manifest = read_manifest(manifests[path], shown)
+        with about(shown):
             for variant in _expand(manifest, posixpath.dirname(path) or ".", tree, finder, roots):
                 if other := seen_in.get(variant.identity):
-                    what = '"{}/{}" on {} for {}'.format(*variant.identity)
+                    title, operation = variant.describe().title, variant.settings.operation
+                    what = f'"{title}" on {variant.identity.scheme} for {operation}'
                     raise BadInput(f"name: the variant {what} is already in {other}")
                 if len(variants) == MAX_VARIANTS:
                     raise BadInput(f"there are more than the limit of {MAX_VARIANTS} variants")
                 seen_in[variant.identity] = shown
                 variants.append(variant)
     for variant in variants:
-        with _about(seen_in[variant.identity]), _about("speedup_over"):
+        with about(seen_in[variant.identity]), about("speedup_over"):
             _check_baseline(variant, variants)
     return variants
 
 
 def select(variants: list[Variant], globs: Sequence[str], curves: Sequence[str]) -> list[Variant]:
     """Those on one of the curves whose name, or implementation/name, fits one of the globs."""
-    wanted = [find_curve(name) for name in curves]
-    if on_curve := [variant for variant in variants if not wanted or variant.curve in wanted]:
+    primitives = {variant.primitive for variant in variants}
+    wanted = [name.lower() if name.lower() in primitives else find_curve(name) for name in curves]
+    if on_curve := [variant for variant in variants if not wanted or variant.scheme in wanted]:
         names = [(each.name, f"{each.implementation}/{each.name}") for each in on_curve]
     else:
-        offered = ", ".join(sorted({variant.curve.id for variant in variants}))
+        offered = ", ".join(sorted({variant.identity.scheme for variant in variants}))
         raise BadInput(f"no variant is on {', '.join(curves)}; the curves here are {offered}")
     chosen = [
         variant
@@ -160,18 +182,18 @@ def _check_baseline(variant: Variant, variants: list[Variant]) -> None:
     name, operation = variant.settings.speedup_over, variant.settings.operation
     if name is None or variant.settings.threads == 1:
         return
-    wanted = (variant.implementation, variant.curve, operation, 1)
+    wanted = (variant.implementation, variant.scheme, operation, 1)
     names = [
         each.name
         for each in variants
-        if (each.implementation, each.curve, each.settings.operation, each.settings.threads)
+        if (each.implementation, each.scheme, each.settings.operation, each.settings.threads)
         == wanted
     ]
     if name not in names:
         hint = f"; {did_you_mean(name, names)}" if names else ""
         raise BadInput(
             f'"{variant.name}" names "{name}", which is no variant of "{variant.implementation}" '
-            f"with threads = 1 on {variant.curve.id} for {operation}{hint}"
+            f"with threads = 1 on {variant.identity.scheme} for {operation}{hint}"
         )
 
 
@@ -188,22 +210,18 @@ def _expand(
     def from_root(paths: list[str]) -> list[str]:
         return [posixpath.relpath(f"/{path}", f"/{root}") for path in paths]
 
-    for override in manifest.variants or [Settings(name="default")]:
-        settings = manifest.overridden_by(override)
-        if not settings.curve:
-            raise BadInput('curve: this key is required, as in curve = "k283"')
-        check_keys(settings)
-        with _about("sources"):
-            sources = _sources(settings, folder, root, finder)
-        with _about("include"):
+    for settings, sources, schemes in builds_of(manifest, folder, root, tree, finder):
+        with about("include"):
             include = finder.folders(folder, root, settings.include)
-        with _about("vectors"):
+        with about("vectors"):
             vectors = finder.files(folder, root, settings.vectors)
-        for curve_id in dict.fromkeys(settings.curve):
+        with about("build.outputs"):
+            finder.folders(folder, root, settings.build.outputs if settings.build else [])
+        for scheme in schemes:
             yield Variant(
                 implementation=manifest.name,
                 kind=manifest.kind,
-                curve=find_curve(curve_id),
+                scheme=scheme,
                 settings=settings,
                 folder=from_root([folder])[0],
                 sources=from_root(sources),
@@ -213,29 +231,3 @@ def _expand(
                 tree=tree,
                 shared=roots.setdefault(root, Root(tree, root)),
             )
-
-
-def _sources(settings: Settings, folder: str, root: str, finder: Finder) -> list[str]:
-    if settings.sources is not None:
-        sources = finder.files(folder, root, settings.sources)
-    elif settings.is_rtl:
-        sources = [path for path in finder.beside(folder) if path.lower().endswith(RTL_SUFFIXES)]
-    else:
-        sources = finder.default_sources(folder, settings.operation)
-    refuse_vhdl(sources or finder.beside(folder))
-    if not settings.is_rtl and any(
-        path.endswith(RTL_SUFFIXES) for path in sources or finder.beside(folder)
-    ):
-        raise BadInput('Verilog needs kind = "rtl"')
-    if not sources:
-        suffixes = ".v or .sv" if settings.is_rtl else ".c, .S or .s"
-        raise BadInput(f"none is named, and no {suffixes} file is beside the manifest")
-    return sources
-
-
-@contextmanager
-def _about(place: str) -> Iterator[None]:
-    try:
-        yield
-    except BadInput as error:
-        raise BadInput(f"{place}: {error}") from error

@@ -7,7 +7,8 @@ import numpy as np
 from ladderboard.operations import Case, Rows
 from ladderboard_workers.checks.subject import Subject
 from ladderboard_workers.errors import EvaluationError
-from ladderboard_workers.targets.native.program import Calls, PerfEvent
+from ladderboard_workers.schemes import Scheme
+from ladderboard_workers.targets.native.program import Calls, PerfEvent, Program
 from ladderboard_workers.targets.native.slices import Slices, total_ticks
 
 _JUDGING_SHARE = 0.05
@@ -41,6 +42,13 @@ class Audit:
         allowed = _JUDGING_SHARE * (time.monotonic() - self._start)
         while self._picked and self._judging_seconds < allowed:
             self._judge_latest()
+
+    def replay(self, program: Program) -> None:
+        """With no reference to judge timed calls by, their process must repeat a verified one."""
+        operation = self._subject.operation
+        if isinstance(operation, Scheme) and operation.repeatable:
+            case = operation.repeatable[self._rng.integers(len(operation.repeatable))]
+            self._subject.judge(case, operation.call(program, *case.inputs))
 
     def conclude(self) -> None:
         """Raises unless the timings can be trusted."""
@@ -76,6 +84,6 @@ class Audit:
         start = time.monotonic()
         inputs, count, output = self._picked.pop()
         operation = self._subject.operation
-        self._subject.judge(Case("timed", inputs, operation.answer(inputs, count), count), output)
+        self._subject.judge_call(inputs, count, output)
         self._judged += max(1, len(output) // operation.output_size(1))
         self._judging_seconds += time.monotonic() - start

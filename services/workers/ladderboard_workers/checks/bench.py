@@ -99,7 +99,7 @@ def _enough(processes: list[Columns]) -> bool:
 def _sample_process(subject: Subject, watch: Stopwatch, count: int) -> Columns:
     """No process sees a secret or a point twice, so that a cache gains nothing."""
     operation = subject.operation
-    most = operation.distinct_calls(count)
+    most = max(operation.distinct_calls(count), 2)
     inputs, expected = operation.draw_solved(watch.rng, most, count)
 
     def time_rows(start: int, size: int) -> tuple[Calls, Slices]:

@@ -1,5 +1,6 @@
 """Timed calls on reserved cores, in processes that come and go."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -34,6 +35,7 @@ class Stopwatch:
         self._program: Program | None = None
         self._call_cycles = float(_SLICE_CYCLES)
         self._bytes_per_call = 0
+        self._quickest_preparing = 0.0
         # A counter follows one thread, and stands still while that waits for another.
         self.event = None if subject.build.census.threaded else subject.host.clock.event
         self.audit = Audit(subject, self.rng, self.event)
@@ -43,9 +45,12 @@ class Stopwatch:
         return self._subject.host.clock.floor(self._lowest_sentinel)
 
     def calls_per_request(self) -> int:
-        """As many as take REQUEST_SECONDS."""
+        """As many as take REQUEST_SECONDS, or longer where preparing even one input is slow."""
         most = most_calls(self._bytes_per_call, len(self._reservation.cpus))
-        return max(1, min(int(REQUEST_SECONDS / self.call_seconds), most))
+        seconds = max(REQUEST_SECONDS, 2 * self._quickest_preparing)
+        return max(
+            1, min(int(seconds / self.call_seconds), most, self._subject.operation.most_calls)
+        )
 
     def time(
         self, inputs: list[Rows], count: int, expected: Rows | None = None, least_slices: int = 1
@@ -59,11 +64,15 @@ class Stopwatch:
         most = min(_MOST_SLICE_CALLS, size // least_slices)
         slice_calls = max(1, min(int(_SLICE_CYCLES / self._call_cycles), most))
         limit = CALL_SECONDS + 10 * max(self.call_seconds, self._subject.call_seconds) * (size - 1)
+        start = time.monotonic()
+        inputs = self._prepared(self._program, inputs, limit)
+        preparing = time.monotonic() - start
+        self._quickest_preparing = min(self._quickest_preparing or preparing, preparing)
         calls = self._program.call(inputs, count, slice_calls=slice_calls, seconds=limit)
         slices = read_slices(calls, ticks_are_cycles=bool(self.event))
 
         if not cold:  # a process's first call may build tables
-            self._learn_pace(calls, slices)
+            self._learn_pace(calls, slices, preparing)
         self._bytes_per_call = sum(rows.shape[1] for rows in (*inputs, calls.outputs))
         # The floor may have been learnt in a busy spell. These probes are not trusted, so they
         # count for this check alone.
@@ -74,14 +83,29 @@ class Stopwatch:
     def restart(self, *, move: bool = False) -> None:
         """The next calls are made in a fresh process, and perhaps on another core."""
         if self._program:
-            self._program.close()
-        self._program = None
+            self.audit.replay(self._program)
+        self.close()
         if move:
             self._reservation.move()
 
-    def _learn_pace(self, calls: Calls, slices: Slices) -> None:
+    def close(self) -> None:
+        if self._program:
+            self._program.close()
+        self._program = None
+
+    def _prepared(self, program: Program, inputs: list[Rows], seconds: float) -> list[Rows]:
+        """A harness that sets the classes itself may not put them in random order."""
+        operation = self._subject.operation
+        inputs = program.prepare(inputs, seconds)
+        if operation.chooses_groups:
+            order = self.rng.permutation(len(inputs[0]))
+            return [rows[order] for rows in inputs]
+        return inputs
+
+    def _learn_pace(self, calls: Calls, slices: Slices, preparing: float) -> None:
         # One request may have drawn only fast secrets, so the next is at most twice as large.
-        self.call_seconds = max(calls.seconds / len(calls.ticks), self.call_seconds / 2)
+        each = (calls.seconds + preparing) / len(calls.ticks)
+        self.call_seconds = max(each, self.call_seconds / 2)
         cycles = np.median(calls.ticks) * np.median(slices.cycles_per_tick)
         self._call_cycles = max(1.0, float(cycles))
 
@@ -99,6 +123,7 @@ def stopwatch(subject: Subject, budget: Budget, purpose: int) -> Iterator[Stopwa
         watch = Stopwatch(subject, reservation, purpose)
         try:
             yield watch
+            watch.restart()
             watch.audit.conclude()
         finally:
-            watch.restart()
+            watch.close()

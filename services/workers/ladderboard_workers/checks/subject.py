@@ -23,9 +23,11 @@ class Candidate(Protocol):
     """What a built variant has on every target."""
 
     variant: Variant
-    operation: Operation
     supplied_cases: list[Case]
     failed_cases: set[str]
+
+    @property
+    def operation(self) -> Operation: ...
 
 
 @dataclass
@@ -49,11 +51,16 @@ class Subject:
     def judge(self, case: Case, output: bytes) -> None:
         """Raises Fault unless the output is right."""
         if not self.operation.agrees(output, case.expected, self.variant.settings.coordinates):
-            message = f"lb_{self.operation.name} gave a wrong answer"
+            message = f"{self.operation.symbol} gave a wrong answer"
             values = {"expected": case.expected, "got": output}
             raise Fault(
                 "wrong", with_arguments(message, self.operation, case.inputs, case.count, **values)
             )
+
+    def judge_call(self, inputs: tuple[bytes, ...], count: int, output: bytes) -> None:
+        """The same, where the right answer can be known."""
+        if (expected := self.operation.answer(inputs, count)) is not None:
+            self.judge(Case("", inputs, expected, count), output)
 
 
 class Budget:

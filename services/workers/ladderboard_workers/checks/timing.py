@@ -2,19 +2,24 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import closing
 
 import numpy as np
 
+from ladderboard.operations import Rows
 from ladderboard.report import Histogram, Leakage, TimingClass, TimingResult
 from ladderboard_leakage.dudect import Examination, Secret, draw_groups
 from ladderboard_leakage.timings import Timings
+from ladderboard_leakage.welch import Groups
 from ladderboard_workers.checks.stopwatch import Stopwatch, stopwatch
 from ladderboard_workers.checks.subject import Budget, Finding, Subject, as_npz
+from ladderboard_workers.targets.native.exchange import Inspection
 
 MEANINGFUL_SHARE = 0.05
 MEANINGFUL_CYCLES = 100
 
 _BINS = 80
+_DIGESTED_ROUNDS = 16
 _CLOSING_SECONDS = 0.2
 _QUIET_STAY_SECONDS, _BUSY_STAY_SECONDS = 2.0, 0.2
 
@@ -35,8 +40,12 @@ def timing(subject: Subject, budget: Budget) -> Finding:
         why = "no call fitted in the budget" if secrets else "it fails on every fixed secret"
         return Finding(TimingResult(verdict="inconclusive", max_t=0, measurements=0, message=why))
     sets = [Timings.join(batches) for batches in examination.sets if batches]
-    names = ["random", *secrets]
-    result = _conclude(examination, sets, names, watch.rng, declassified=source.declassified)
+    names = [operation.random_name, *secrets]
+    doubt = operation.doubt
+    confirmed = any(secret.confirmed for secret in examination.secrets.values())
+    if confirmed and source.declassified and source.declassifies_what_varies():
+        doubt = "times differ, which may follow from what the code declassifies"
+    result = _conclude(examination, sets, names, watch.rng, doubt)
     result = result.model_copy(update={"busy_threads": subject.build.census.excess})
     return Finding(result, _raw_samples(sets, names))
 
@@ -44,7 +53,7 @@ def timing(subject: Subject, budget: Budget) -> Finding:
 class _Source:
     def __init__(self, subject: Subject, watch: Stopwatch, secrets: list[bytes], budget: Budget):
         self.declassified = False
-        self._operation, self._watch = subject.operation, watch
+        self._subject, self._operation, self._watch = subject, subject.operation, watch
         self._secrets, self._budget = secrets, budget
         self._census = subject.build.census
         self._batches = 0
@@ -54,10 +63,8 @@ class _Source:
         operation, watch = self._operation, self._watch
         size = watch.calls_per_request() if self._batches else 1
         labels = draw_groups(watch.rng, size, groups)
-        inputs = operation.draw(watch.rng, size, operation.timing_count)
-        for group in groups:
-            operation.fix_secret(inputs, labels == group, self._secrets[group - 1])
-        calls, slices = watch.time(inputs, operation.timing_count)
+        calls, slices = watch.time(self._draw(labels), operation.timing_count)
+        labels = operation.groups(labels, calls.inputs)
         self.declassified |= calls.declassified
         self._batches += 1
         quiet = slices.quiet(watch.floor)
@@ -65,6 +72,23 @@ class _Source:
         in_slice = np.arange(size) // calls.slice_calls
         ticks = calls.ticks.astype(np.float64)
         return Timings(ticks, labels, slices.cycles_per_tick[in_slice], quiet[in_slice])
+
+    def declassifies_what_varies(self) -> bool:
+        """What is the same in every call of every class cannot be why their times differ."""
+        operation, digests = self._operation, set()
+        with closing(self._subject.build.start()) as program:
+            for group in [*range(len(self._secrets) + 1)] * _DIGESTED_ROUNDS:
+                inputs = program.prepare(self._draw(np.array([group], np.uint8)))
+                made = program.call(inputs, operation.timing_count, inspection=Inspection.DIGESTS)
+                digests.add(int(made.ticks[0]))
+        return len(digests) > 1
+
+    def _draw(self, labels: Groups) -> list[Rows]:
+        operation = self._operation
+        inputs = operation.draw(self._watch.rng, len(labels), operation.timing_count)
+        for group, secret in enumerate(self._secrets, 1):
+            operation.fix_secret(inputs, labels == group, secret)
+        return inputs
 
     def restart(self, *, move: bool = False) -> None:
         self._watch.restart(move=move)
@@ -89,18 +113,15 @@ def _conclude(
     sets: list[Timings],
     names: list[str],
     rng: np.random.Generator,
-    *,
-    declassified: bool,
+    doubt: str | None,
 ) -> TimingResult:
     screening = sets[0]
     detectable = screening.detectable_cycles(rng)
     meaningful = max(MEANINGFUL_SHARE * float(np.median(screening.cycles())), MEANINGFUL_CYCLES)
 
     def verdict_on(secret: Secret) -> tuple[Leakage, str | None]:
-        if secret.confirmed and not declassified:
-            return "leak", None
         if secret.confirmed:
-            return "inconclusive", "times differ, which may follow from what the code declassifies"
+            return "inconclusive" if doubt else "leak", doubt
         if examination.unresolved(secret):
             return "inconclusive", "times seem to differ, but too little to confirm in this budget"
         if detectable is None or detectable > meaningful:

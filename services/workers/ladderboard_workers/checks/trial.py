@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice, zip_longest
 
 from ladderboard.known_answers import shipped_cases
-from ladderboard.operations import Case
+from ladderboard.operations import Case, CurveOperation
 from ladderboard.report import FailedCase, VerifyResult
 from ladderboard_workers.checks.subject import Budget, Candidate
 from ladderboard_workers.errors import Fault
@@ -31,6 +31,9 @@ def try_cases(subject: Candidate, seconds: float, attempt: Attempt) -> VerifyRes
 
 def _cases(subject: Candidate, seconds: float) -> Iterator[Case]:
     operation = subject.operation
+    if not isinstance(operation, CurveOperation):
+        yield from subject.supplied_cases
+        return
     random, edges = operation.random_cases(), operation.edge_cases()
     fixed = operation.fixed_secret_cases()
     yield from islice(random, 2)

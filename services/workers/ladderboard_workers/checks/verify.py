@@ -8,10 +8,12 @@ import numpy as np
 
 from ladderboard.operations import Case
 from ladderboard.operations.base import as_row
+from ladderboard.report import VerifyResult
 from ladderboard_workers.checks.subject import Budget, Finding, Subject
 from ladderboard_workers.checks.trial import try_cases
 from ladderboard_workers.errors import Fault
 from ladderboard_workers.host.cores import physical_cores
+from ladderboard_workers.schemes import Scheme
 from ladderboard_workers.targets.native.census import GLANCES
 from ladderboard_workers.targets.native.program import CALL_SECONDS, Program
 
@@ -22,13 +24,28 @@ _WATCHED_REQUEST_SECONDS = 0.004
 
 
 def verify(subject: Subject, budget: Budget) -> Finding:
-    with closing(_Caller(subject)) as caller:
-        result = try_cases(subject, budget.seconds, caller.attempt)
-    if result.passed:
-        subject.call_seconds = statistics.median(caller.seconds)
-        if subject.build.census.threaded:
-            _count_busy_threads(subject)
+    if isinstance(subject.operation, Scheme):
+        result = _verify_scheme(subject, subject.operation)
+    else:
+        with closing(_Caller(subject)) as caller:
+            result = try_cases(subject, budget.seconds, caller.attempt)
+        subject.call_seconds = statistics.median(caller.seconds or [0])
+    if result.passed and subject.build.census.threaded:
+        _count_busy_threads(subject)
     return Finding(result.model_copy(update={"busy_threads": subject.build.census.excess}))
+
+
+def _verify_scheme(subject: Subject, scheme: Scheme) -> VerifyResult:
+    standing = scheme.study(subject.build.start)
+    subject.call_seconds = scheme.call_seconds
+    if not subject.supplied_cases:
+        return VerifyResult(**standing._asdict())
+    with closing(_Caller(subject)) as caller:
+        result = try_cases(subject, 0, caller.attempt)
+    scheme.repeatable = [x for x in subject.supplied_cases if x.name not in subject.failed_cases]
+    if result.passed and not scheme.repeatable:
+        return result.model_copy(update={"verdict": "unchecked"})
+    return result
 
 
 def _count_busy_threads(subject: Subject) -> None:
@@ -46,7 +63,7 @@ def _watch(subject: Subject, cpus: Sequence[int], glances: int) -> None:
     budget, calls, requests = Budget(_WATCH_SECONDS), 1, 0
     with closing(subject.build.start(cpus, watched=True)) as program:
         while budget.left() > 0 and (census.glances < glances or requests < _WATCHED_REQUESTS):
-            inputs = operation.draw(rng, calls, count)
+            inputs = program.prepare(operation.draw(rng, calls, count))
             made = program.call(inputs, count, slice_calls=calls, seconds=2 * CALL_SECONDS)
             requests += 1
             if made.seconds < _WATCHED_REQUEST_SECONDS:
@@ -61,7 +78,10 @@ class _Caller:
 
     def attempt(self, case: Case, tolerated: bool) -> None:
         limit = (
-            min(0.5 + _TOLERATED_HANG * max(self.seconds), CALL_SECONDS)
+            min(
+                0.5 + _TOLERATED_HANG * max(self.seconds, default=self._subject.call_seconds),
+                CALL_SECONDS,
+            )
             if tolerated
             else CALL_SECONDS
         )

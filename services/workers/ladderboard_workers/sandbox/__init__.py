@@ -76,6 +76,8 @@ class Sandbox:
         seconds: float,
         descriptors: Sequence[int] = (),
         is_done: Callable[[], bool] = lambda: False,
+        *,
+        from_end: bool = False,
     ) -> Outcome:
         """Runs a command to its end, watching what it and its children use together."""
         deadline = time.monotonic() + seconds
@@ -85,7 +87,7 @@ class Sandbox:
                 interruption.POLL_SECONDS
             ):
                 exceeded = "time" if time.monotonic() > deadline else _excess(process, policy)
-            return Outcome(process.stop(), process.output(), exceeded)
+            return Outcome(process.stop(), process.output(from_end=from_end), exceeded)
 
     def works(self) -> bool:
         try:
@@ -176,7 +178,7 @@ def _excess(process: Confined, policy: Policy) -> str | None:
         return f"{policy.tasks} processes"
     if sum(each.resident_bytes for each in group) > policy.memory_bytes:
         return f"{policy.memory_bytes // MIB} MiB of memory"
-    written = usage.folder_bytes(policy.write) if policy.write else 0
+    written = usage.folder_bytes(policy.write, policy.folder_depth) if policy.write else 0
     if written + sum(map(usage.unlinked_bytes, group)) > _FOLDER_FILES * policy.file_bytes:
         return f"{_FOLDER_FILES * policy.file_bytes // MIB} MiB of files"
     return None

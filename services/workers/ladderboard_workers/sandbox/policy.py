@@ -24,6 +24,7 @@ class Children(IntEnum):
     NONE = 0
     THREADS = 1
     PROCESSES = 2
+    BUILDS = 3
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Policy:
     file_bytes: int = 16 * MIB
     """The most that it may print, or write to one file."""
 
+    folder_depth: int = 4
     tasks: int = 64
     cpu_seconds: int | None = None
     core: int | None = None

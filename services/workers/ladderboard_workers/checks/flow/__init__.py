@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from ladderboard.report import Engine, EngineRun, FlowFinding, FlowKind, FlowResult, Place
 from ladderboard_workers.checks.flow.answer import Answer
-from ladderboard_workers.checks.flow.taint import taint
+from ladderboard_workers.checks.flow.taint import places_on_public_data, taint
 from ladderboard_workers.checks.flow.trace import trace
 from ladderboard_workers.checks.subject import Budget, Finding, Subject
 from ladderboard_workers.errors import Unavailable
@@ -14,12 +14,20 @@ MAX_FINDINGS = 100
 
 
 def flow(subject: Subject, budget: Budget) -> Finding:
+    operation = subject.operation
+    if operation.secret_mask is not None and not any(operation.secret_mask):
+        raise Unavailable(
+            "no byte of its input is fixed in one class, or secret, so none is followed"
+        )
     answers: dict[Engine, Answer] = {
         "taint": _ask(taint, subject, budget),
         "trace": _ask(trace, subject, budget),
     }
     if not any(answer.run.binary_sha256 for answer in answers.values()):
         raise Unavailable("; ".join(str(answer.run.message) for answer in answers.values()))
+    if operation.public_twin and any(answer.findings for answer in answers.values()):
+        public = set(map(_line, places_on_public_data(subject, operation.public_twin, budget)))
+        answers = {name: _excused(answer, public) for name, answer in answers.items()}
     engines = [name for name, answer in answers.items() if answer.complete or answer.findings]
     findings = _merged(answers)
     is_clear = engines and not any(answer.suspects for answer in answers.values())
@@ -40,6 +48,16 @@ def _ask(engine: Callable[[Subject, Budget], Answer], subject: Subject, budget: 
         return engine(subject, budget)
     except Unavailable as reason:
         return Answer(EngineRun(timed_binary=False, message=str(reason)))
+
+
+def _excused(answer: Answer, public: set[tuple[object, ...]]) -> Answer:
+    """A key pair's public half comes from secret bytes, so a line that works on it is no leak."""
+    kept = [(kind, place) for kind, place in answer.findings if _line(place) not in public]
+    if len(kept) == len(answer.findings):
+        return answer
+    message = "it depends on what may be the public key; crypto_declassify would settle that"
+    run = answer.run.model_copy(update={"message": message})
+    return answer._replace(run=run, findings=kept, suspects=True)
 
 
 def _merged(answers: dict[Engine, Answer]) -> list[FlowFinding]:

@@ -1,16 +1,13 @@
 """What both engines are given, and what each gives back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ladderboard.operations import Case, Rows
+from ladderboard.operations import Rows
 from ladderboard.report import EngineRun, FlowKind, Place
 from ladderboard_workers.checks.subject import Subject
-
-# The first two differ in every bit below the top one.
-_ORDER = ("low-weight", "high-weight", "random-1", "short", "n-1", "random-2")
 
 
 class Answer(NamedTuple):
@@ -28,27 +25,14 @@ class Answer(NamedTuple):
 
 def judge(subject: Subject, inputs: Sequence[Rows], output: bytes) -> None:
     """Raises Fault unless this is the output of the last of these calls."""
-    values, count = tuple(rows[-1].tobytes() for rows in inputs), subject.operation.timing_count
-    subject.judge(Case("", values, subject.operation.answer(values, count), count), output)
+    values = tuple(rows[-1].tobytes() for rows in inputs)
+    subject.judge_call(values, subject.operation.timing_count, output)
 
 
-def calls(subject: Subject) -> Iterator[list[Rows]]:
-    """One call at a time, with the same public inputs: a random secret, the fixed, and random."""
-    operation = subject.operation
-    rng, fixed = np.random.default_rng([operation.seed, 6]), operation.fixed_secrets()
-    first = operation.draw(rng, 1, operation.timing_count)
-    yield first
-    usable = [
-        fixed[name]
-        for name in _ORDER
-        if name in fixed and operation.secret_case_name(name) not in subject.failed_cases
-    ]
-    for secret in usable:
-        inputs = [rows.copy() for rows in first]
-        operation.fix_secret(inputs, np.array([True]), secret)
-        yield inputs
-    for _ in range(len(_ORDER) - len(usable)):
-        fresh = zip(
-            operation.arguments, operation.draw(rng, 1, operation.timing_count), first, strict=True
-        )
-        yield [new if name in operation.secrets else old for name, new, old in fresh]
+def calls(subject: Subject) -> list[list[Rows]]:
+    rng = np.random.default_rng([subject.operation.seed, 6])
+    return subject.operation.contrasting(rng, subject.failed_cases)
+
+
+def stacked(calls: Sequence[list[Rows]]) -> list[Rows]:
+    return [np.vstack(rows) for rows in zip(*calls, strict=True)]

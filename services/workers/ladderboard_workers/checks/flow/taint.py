@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 from functools import partial
-from itertools import dropwhile, islice
+from itertools import dropwhile
 
 import numpy as np
 
-from ladderboard.operations import Rows
+from ladderboard.operations import Operation, Rows
 from ladderboard.report import EngineRun, FlowKind, Place
-from ladderboard_workers.checks.flow.answer import Answer, calls, judge
+from ladderboard_workers.checks.flow.answer import Answer, calls, judge, stacked
 from ladderboard_workers.checks.subject import Budget, Subject
 from ladderboard_workers.errors import Fault, Unavailable
 from ladderboard_workers.targets.native.binary import Binary
@@ -30,7 +30,7 @@ def taint(subject: Subject, budget: Budget) -> Answer:
     except Fault as fault:
         reason = "it does not build without the instructions that Valgrind lacks"
         raise Unavailable(f"{reason}: {first_error(str(fault))}") from None
-    inputs = [np.vstack(rows) for rows in zip(*islice(calls(subject), _SECRETS), strict=True)]
+    inputs = stacked(calls(subject)[: min(_SECRETS, subject.operation.most_calls)])
     run_with = partial(
         memcheck, binary, subject.operation, inputs, sandbox, max(budget.left(), LEAST_SECONDS)
     )
@@ -62,10 +62,21 @@ def taint(subject: Subject, budget: Budget) -> Answer:
     run = EngineRun(
         binary_sha256=binary.sha256,
         timed_binary=binary.code == subject.build.timed.code,
-        secrets=0 if problem else _SECRETS,
+        secrets=0 if problem else len(inputs[0]),
         message=problem,
     )
     return Answer(run, [(kind, place(x)) for kind, x in kinds if kind], declassified)
+
+
+def places_on_public_data(subject: Subject, twin: Operation, budget: Budget) -> list[Place]:
+    """Where another function of the same build depends on a public key."""
+    variant, inputs = subject.variant, twin.draw(np.random.default_rng(twin.seed), 1, 1)
+    with suppress(Fault, Unavailable):
+        binary, seconds = subject.build.for_valgrind(), max(budget.left(), LEAST_SECONDS)
+        events = memcheck(binary, twin, inputs, subject.host.sandbox, seconds, twin.secrets).events
+        stacks = (each.stack for each in events if each.what.startswith("Uninit"))
+        return [place_of([frame(variant, *x) for x in stack], variant) for stack in stacks]
+    return []
 
 
 def _kind(event: Event, binary: Binary, subject: Subject) -> FlowKind | None:

@@ -7,12 +7,14 @@ from itertools import chain, islice
 import numpy as np
 
 from ladderboard.operations import Rows
+from ladderboard.operations.base import CONTRASTS
 from ladderboard.report import EngineRun, FlowKind, Place
-from ladderboard_workers.checks.flow.answer import Answer, calls, judge
+from ladderboard_workers.checks.flow.answer import Answer, calls, judge, stacked
 from ladderboard_workers.checks.flow.divergence import differences, stacks, steps_at
 from ladderboard_workers.checks.subject import Budget, Subject
 from ladderboard_workers.errors import Fault, Unavailable
 from ladderboard_workers.targets.native.lines import frames_at, place_of
+from ladderboard_workers.targets.native.program import Program
 from ladderboard_workers.targets.native.stepper import Stepper, Steps, Trace
 
 LEAST_STEPS = 20_000  # whatever the budget
@@ -26,7 +28,7 @@ def trace(subject: Subject, budget: Budget) -> Answer:
     if subject.build.census.threaded or subject.variant.settings.threads > 1:
         raise Unavailable("the single-step trace cannot follow threads")
     with closing(subject.build.start()) as program:
-        secrets = calls(subject)
+        secrets = iter(_calls_for(program, subject))
         for inputs in [next(secrets)] * _WARMING_CALLS:
             program.call(inputs, subject.operation.timing_count)
         comparison = _Comparison(subject, Stepper(program), next(secrets), budget)
@@ -35,6 +37,16 @@ def trace(subject: Subject, budget: Budget) -> Answer:
                 break
             comparison.add(inputs)
     return comparison.answer()
+
+
+def _calls_for(program: Program, subject: Subject) -> list[list[Rows]]:
+    if not subject.operation.prepares:
+        return calls(subject)
+    prepared = program.prepare(stacked(calls(subject)))
+    singles = [[rows[at : at + 1] for rows in prepared] for at in range(len(prepared[0]))]
+    if len(usable := subject.operation.comparable(singles)) < 2:
+        raise Unavailable("no two of its prepared inputs differ in their secret alone")
+    return [usable[0], *usable[:CONTRASTS]]
 
 
 class _Comparison:

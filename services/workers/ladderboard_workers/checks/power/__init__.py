@@ -1,5 +1,7 @@
 """Does power consumption show the order of operations, the key, or values that DPA can predict?"""
 
+from contextlib import ExitStack
+
 from ladderboard.report import PowerResult, PowerTests
 from ladderboard.verdicts import worst
 from ladderboard_workers.checks.power.intermediates import examine_intermediates
@@ -10,6 +12,7 @@ from ladderboard_workers.checks.rtl.design import Design
 from ladderboard_workers.checks.rtl.probe import RtlProbe
 from ladderboard_workers.checks.subject import Budget, Candidate, Finding, Subject
 from ladderboard_workers.errors import Unavailable
+from ladderboard_workers.schemes import Scheme
 from ladderboard_workers.targets.cortex_m4.board import board_probe
 from ladderboard_workers.targets.cortex_m4.emulated import emulated_probe
 from ladderboard_workers.targets.probe import Probe
@@ -20,10 +23,17 @@ _LEAST_SECONDS = 30  # that one operation may take
 def power(subject: Subject, budget: Budget) -> Finding:
     if subject.operation.name == "scalarmult_batch":
         raise Unavailable("it records one product at a time, which says nothing of a batch")
+    if subject.variant.kind == "supercop":
+        raise Unavailable("wrap the function in lb_custom, to say which of its bytes are the key")
+    if subject.operation.chooses_groups:
+        raise Unavailable("a dudect harness has no key and public input to vary apart")
     seconds = max(budget.seconds, _LEAST_SECONDS)
     facts = (subject.variant, subject.operation, subject.host.sandbox, seconds)
-    with board_probe(*facts) if subject.board else emulated_probe(*facts) as probe:
-        return _examine(subject, probe, budget)
+    with ExitStack() as held:
+        if isinstance(subject.operation, Scheme):
+            held.enter_context(subject.operation.assisted(subject.build.start))
+        with board_probe(*facts) if subject.board else emulated_probe(*facts) as probe:
+            return _examine(subject, probe, budget)
 
 
 def rtl_power(design: Design, budget: Budget) -> Finding:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ladderboard.operations import CurveOperation
 from ladderboard_leakage.online import read_online
 from ladderboard_leakage.profiling import Bits, bits_recovered, profile, varied
 from ladderboard_workers.checks.power.lab import Lab
@@ -44,14 +45,15 @@ def _bits(inputs: Inputs) -> Bits:
 
 
 def _online(lab: Lab, unseen: Inputs, free: Bits, window: Window, budget: Budget) -> Outcome | None:
-    if lab.probe.jitter or lab.operation.secrets != ("k",):
+    operation = lab.operation
+    if lab.probe.jitter or not isinstance(operation, CurveOperation) or operation.secrets != ("k",):
         return None
     runs = 0
 
     def twin(bits: Bits) -> Samples | None:
         nonlocal runs
         scalar = np.packbits(bits).tobytes()
-        if budget.left() <= 0 or not 0 < int.from_bytes(scalar, "big") < lab.operation.curve.n:
+        if budget.left() <= 0 or not 0 < int.from_bytes(scalar, "big") < operation.curve.n:
             return None
         runs += 1
         return lab.probe.record((scalar, *unseen[1:]), lab.seed(), window)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
-from ladderboard.operations import Case, Operation
+from ladderboard.operations import Case, CurveOperation
 from ladderboard.report import Profile
 from ladderboard.submission.variants import Variant
 from ladderboard_workers.errors import Fault
@@ -28,7 +28,7 @@ class Trial(NamedTuple):
 @dataclass
 class Design:
     variant: Variant
-    operation: Operation
+    operation: CurveOperation
     build: RtlBuild
     supplied_cases: list[Case]
     profile: Profile

@@ -47,7 +47,7 @@ void landlock_allow(int rules, const char *path, bool write) {
     require(fstat(fd, &status) == 0, path);
     uint64_t access = EXECUTE | READ_FILE | READ_DIR;
     if (write)
-        access |= WRITE_FILE | TRUNCATE | MAKE_REG | REMOVE_FILE | MAKE_DIR | REMOVE_DIR;
+        access |= WRITE_FILE | TRUNCATE | MAKE_REG | REMOVE_FILE | MAKE_DIR | REMOVE_DIR | REFER;
     if (!S_ISDIR(status.st_mode))
         access &= ON_FILES;
     struct __attribute__((packed)) {

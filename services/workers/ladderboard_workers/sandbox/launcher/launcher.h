@@ -8,6 +8,7 @@ enum children {
     NO_CHILDREN, /* starting a thread or a process is fatal, by SIGSYS */
     THREADS,     /* starting a process is fatal */
     PROCESSES,   /* a compiler: it may also make and remove files where it may write */
+    BUILDS,      /* make and CMake: as a compiler, and changing modes or times seems to work */
 };
 
 /* Reports `what` with errno to the parent, and exits, unless `ok`. */

@@ -11,6 +11,7 @@
 #include <sched.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -23,6 +24,7 @@
 #endif
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+#define SOCKET_TYPE 0xf
 #define ALLOW SECCOMP_RET_ALLOW
 #define KILL SECCOMP_RET_KILL_PROCESS
 #define FAIL(error) (SECCOMP_RET_ERRNO | (error))
@@ -55,6 +57,16 @@ static const int FOR_COMPILING[] = {
     SYS_rt_sigtimedwait, SYS_getrlimit, SYS_setrlimit,                 /* Valgrind */
 #ifdef __x86_64__
     SYS_pipe, SYS_unlink, SYS_rename, SYS_getpgrp, SYS_mkdir, SYS_rmdir, SYS_epoll_wait,
+#endif
+};
+
+static const int FOR_BUILDING[] = {SYS_fsync, SYS_getpgid};
+
+/* Build tools stop if these fail. They must not work, since Landlock does not confine them. */
+static const int FEIGNED_FOR_BUILDING[] = {
+    SYS_fchmod, SYS_fchmodat, SYS_utimensat, SYS_setresuid, SYS_setresgid,
+#ifdef __x86_64__
+    SYS_chmod,
 #endif
 };
 /* clang-format on */
@@ -98,7 +110,7 @@ static void rule_on_open(int call, int flags_argument) {
 
 static void rule_on_children(enum children children) {
     const uint32_t escapes = CLONE_NEWUSER | CLONE_PARENT | CLONE_UNTRACED;
-    if (children == PROCESSES)
+    if (children >= PROCESSES)
         allow_if(SYS_clone, 0, escapes, 0);
     if (children == THREADS)
         allow_if(SYS_clone, 0, escapes | CLONE_THREAD, CLONE_THREAD);
@@ -106,8 +118,8 @@ static void rule_on_children(enum children children) {
     /* A filter cannot see this call's flags, and the C library falls back on clone. */
     on_call(CLONE3, FAIL(ENOSYS));
 #ifdef __x86_64__
-    on_call(SYS_fork, children == PROCESSES ? ALLOW : KILL);
-    on_call(SYS_vfork, children == PROCESSES ? ALLOW : KILL);
+    on_call(SYS_fork, children >= PROCESSES ? ALLOW : KILL);
+    on_call(SYS_vfork, children >= PROCESSES ? ALLOW : KILL);
 #endif
 }
 
@@ -119,8 +131,14 @@ void seccomp_enforce(enum children children) {
 
     for (size_t i = 0; i < COUNT(FOR_COMPUTING); i++)
         on_call(FOR_COMPUTING[i], ALLOW);
-    for (size_t i = 0; children == PROCESSES && i < COUNT(FOR_COMPILING); i++)
+    for (size_t i = 0; children >= PROCESSES && i < COUNT(FOR_COMPILING); i++)
         on_call(FOR_COMPILING[i], ALLOW);
+    for (size_t i = 0; children == BUILDS && i < COUNT(FOR_BUILDING); i++)
+        on_call(FOR_BUILDING[i], ALLOW);
+    if (children == BUILDS) /* a pair of streams leads nowhere else */
+        allow_if(SYS_socketpair, 1, SOCKET_TYPE, SOCK_STREAM);
+    for (size_t i = 0; children == BUILDS && i < COUNT(FEIGNED_FOR_BUILDING); i++)
+        on_call(FEIGNED_FOR_BUILDING[i], FAIL(0));
     rule_on_children(children);
     rule_on_open(SYS_openat, 2);
 #ifdef __x86_64__

@@ -8,11 +8,12 @@ from ladderboard.report import Build
 from ladderboard.submission.variants import Variant
 from ladderboard_workers.errors import Fault, Unavailable
 from ladderboard_workers.sandbox import MIB, Sandbox
+from ladderboard_workers.targets.cortex_m4.commands import chunks_for
 from ladderboard_workers.targets.native.binary import Binary
 from ladderboard_workers.targets.native.compiler import DEBUG_FLAG, Compiler
 from ladderboard_workers.targets.native.diagnosis import first_error
 from ladderboard_workers.targets.native.flags import source_flags
-from ladderboard_workers.targets.native.harness_code import HEADER, call_macro
+from ladderboard_workers.targets.native.harness_code import HEADER, call_macros
 from ladderboard_workers.toolchain import build_trusted, compiler_version, find_compiler
 
 TOOLS = "arm-none-eabi-"
@@ -45,8 +46,10 @@ def build_firmware(
 ) -> Firmware:
     """Code that does not build for this processor is not wrong, so that raises Unavailable."""
     settings = variant.settings
-    if settings.threads > 1 or settings.libraries:
+    if settings.threads > 1 or settings.all_libraries:
         raise Unavailable("does not build for Cortex-M4, which has no threads and no libraries")
+    if settings.build or settings.architectures:
+        raise Unavailable("does not build for Cortex-M4: it has its own build, or architecture")
     try:
         find_compiler(_COMPILER)
     except Unavailable:
@@ -58,7 +61,7 @@ def build_firmware(
     ours = [compiler.supplied("firmware.o"), f"-T{compiler.supplied('firmware.ld')}"]
     try:
         compiler.compile(operation.seed)
-        binary = Binary(compiler.link([*ours, *_LINK_FLAGS, "-lm"]), folder / "program")
+        binary = Binary(compiler.link(ours, [*_LINK_FLAGS, "-lm"]), folder / "program")
     except Fault as fault:
         raise Unavailable(f"does not build for Cortex-M4: {first_error(str(fault))}") from None
     description = Build(
@@ -72,7 +75,9 @@ def build_firmware(
 
 
 def _supplied(operation: Operation, memory: Memory) -> dict[str, bytes]:
-    arguments = [*_PROCESSOR, f"-I{HEADER.parent}", call_macro(operation), "-c", "firmware.c"]
+    macros = [f"-DCHUNKS={chunks_for(operation)}"]
+    arguments = [*_PROCESSOR, f"-I{HEADER.parent}", *call_macros(operation), *macros]
+    arguments += ["-c", "firmware.c"]
     regions = (
         f"MEMORY {{ FLASH : ORIGIN = {FLASH}, LENGTH = {memory.flash_bytes}\n"
         f"RAM : ORIGIN = {RAM}, LENGTH = {memory.ram_bytes} }}\n"

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from ladderboard.operations import Operation
 from ladderboard_workers.errors import Unavailable
 from ladderboard_workers.targets.native.diagnosis import with_arguments
@@ -10,6 +12,7 @@ from ladderboard_workers.targets.probe import Inputs
 
 CHUNK_BYTES = 48
 _FLAGS = 3
+_LEAST_CHUNKS, _MOST_CHUNKS = 4, 256
 
 
 class Command(NamedTuple):
@@ -21,6 +24,16 @@ class Command(NamedTuple):
 class Answer(NamedTuple):
     triggered: bool
     declassified: bool
+
+
+def chunks_for(operation: Operation) -> int:
+    """As many as the largest buffer needs."""
+    inputs = operation.draw(np.random.default_rng(0), 1, 1)
+    largest = max(_FLAGS + operation.output_size(1), *(rows.size for rows in inputs))
+    if largest > _MOST_CHUNKS * CHUNK_BYTES:
+        limit = _MOST_CHUNKS * CHUNK_BYTES - _FLAGS
+        raise Unavailable(f"the firmware takes buffers of up to {limit:,} bytes")
+    return max(-(-largest // CHUNK_BYTES), _LEAST_CHUNKS)
 
 
 def loading(inputs: Inputs, seed: int) -> Iterator[Command]:
@@ -43,8 +56,8 @@ def judged(data: bytes, inputs: Inputs, operation: Operation, coordinates: str) 
     """Code may be right on 64 bits and wrong on 32, so a wrong answer does not fail `verify`."""
     expected = operation.answer(inputs, 1)
     failed, triggered, declassified = data[:_FLAGS].ljust(_FLAGS, b"\1")
-    output = data[_FLAGS : _FLAGS + len(expected)]
-    if failed or not operation.agrees(output, expected, coordinates):
+    output = data[_FLAGS : _FLAGS + operation.output_size(1)]
+    if failed or (expected and not operation.agrees(output, expected, coordinates)):
         message = "the build for Cortex-M4 " + ("failed" if failed else "gave a wrong answer")
         raise Unavailable(with_arguments(message, operation, inputs, 1, got=output))
     return Answer(bool(triggered), bool(declassified))

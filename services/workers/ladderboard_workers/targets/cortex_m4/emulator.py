@@ -17,7 +17,7 @@ from ladderboard_workers.targets.native.workspace import write_files
 from ladderboard_workers.targets.probe import NO_WINDOW, Window
 from ladderboard_workers.toolchain import build_trusted
 
-_SERIAL_BYTES = 1024
+_SERIAL_BYTES = 1 << 15
 _REQUEST = struct.Struct(f"<6Q{_SERIAL_BYTES}s")
 _REPLY = struct.Struct(f"<3Q{_SERIAL_BYTES}s")
 

@@ -23,7 +23,7 @@ from ladderboard_workers.targets.native.flags import compile_flags, within_valgr
 from ladderboard_workers.targets.native.harness_code import LINK_FLAGS, harness_object
 from ladderboard_workers.targets.native.program import PerfEvent, Program
 from ladderboard_workers.targets.native.workspace import workspace
-from ladderboard_workers.toolchain import compiler_version
+from ladderboard_workers.toolchain import compiler_version, require_library
 
 _MEMORY_BYTES = 1024 * MIB
 _THREAD_BYTES = 128 * MIB  # address space for a thread's stack and its malloc arena
@@ -39,10 +39,13 @@ class NativeBuild:
         self._rebuilt: dict[tuple[str, ...], Binary] = {}
         self.census = Census(variant.settings.threads)
         flags = compile_flags(variant, host.processor)
+        for library, advice in variant.settings.optional_libraries.items():
+            require_library(library, advice)
         self._compiler = self._new_compiler(flags, folder)
         self.description = Build(
             compiler=compiler_version(variant.settings.compiler),
             flags=flags,
+            command=variant.settings.build and variant.settings.build.command,
             source_sha256=variant.source_sha256,
             isolation=host.sandbox.describe(),
         )
@@ -82,11 +85,10 @@ class NativeBuild:
 
         The objects are linked again, without the harness or any library.
         """
-        roots = f"-Wl,--gc-sections,-e,lb_{self._operation.name},-u,lb_init"
+        roots = f"-Wl,--gc-sections,-e,{self._operation.symbol},-u,lb_init"
         try:
-            image = self._compiler.link(
-                ["-nostdlib", "-static", roots, "-Wl,--unresolved-symbols=ignore-all"]
-            )
+            flags = ["-nostdlib", "-static", roots, "-Wl,--unresolved-symbols=ignore-all"]
+            image = self._compiler.link([], flags, alone=True)
             sections = [
                 (section["sh_type"], section["sh_size"])
                 for section in ELFFile(io.BytesIO(image)).iter_sections()
@@ -118,8 +120,10 @@ class NativeBuild:
 
     def _linked(self, compiler: Compiler, folder: Path) -> Binary:
         compiler.compile(self._operation.seed)
-        libraries = [f"-l{name}" for name in (*self._variant.settings.libraries, "m", "pthread")]
-        content = compiler.link([compiler.supplied(_HARNESS), *libraries, *LINK_FLAGS])
+        libraries = [
+            f"-l{name}" for name in (*self._variant.settings.all_libraries, "m", "pthread")
+        ]
+        content = compiler.link([compiler.supplied(_HARNESS)], [*libraries, *LINK_FLAGS])
         return Binary(content, folder / "program")
 
 

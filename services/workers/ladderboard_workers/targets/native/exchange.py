@@ -9,7 +9,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from ladderboard.operations import Rows
+from ladderboard.operations import Operation, Rows
 
 EXCHANGE_BYTES = 16 << 20
 MAILBOX = EXCHANGE_BYTES - (1 << 17)
@@ -29,6 +29,8 @@ class Inspection(IntEnum):
     NONE = 0
     TAINT = 1
     STEPS = 2
+    DIGESTS = 3
+    NO_CALLS = 4
 
 
 class Problem(IntEnum):
@@ -47,12 +49,14 @@ def _words(names: str) -> list[tuple[str, type[ctypes.c_uint64]]]:
 class Header(ctypes.Structure):
     _fields_ = (
         *_words("calls count slice_calls probe_steps measure_stack inspection secrets"),
+        *_words("masked mask_offset function prepare aligned writes_inputs"),
         ("size", ctypes.c_uint64 * (OUT + 1)),
         ("offset", ctypes.c_uint64 * (OUT + 1)),
         *_words("ticks_offset probes_offset helpers"),
         ("helper", ctypes.c_uint64 * MAX_HELPERS),
         *_words("call problem buffer out_of_memory stack_bytes declassified started"),
         ("returned", ctypes.c_int64),
+        *_words("prepares chunk_bytes most_calls"),
     )
 
 
@@ -70,9 +74,18 @@ class Exchange:
         self._memory = mmap.mmap(self.descriptor, EXCHANGE_BYTES)
         self._request = Header()
 
-    def write_request(self, request: Header, inputs: Sequence[Rows], output_size: int) -> None:
+    def write_request(
+        self, request: Header, inputs: Sequence[Rows], operation: Operation | None
+    ) -> None:
         """Lays out the inputs, and the room for what comes back."""
-        end = mmap.PAGESIZE
+        end, output_size = mmap.PAGESIZE, 0
+        if operation:
+            output_size, request.function = operation.output_size(request.count), operation.function
+            request.aligned, request.writes_inputs = operation.aligned, operation.writes_inputs
+        if operation and request.secrets and (mask := operation.secret_mask):
+            request.masked = operation.arguments.index(operation.secrets[0])
+            request.mask_offset, end = end, end + len(mask)
+            self.write(request.mask_offset, mask)
         for index, rows in enumerate(inputs):
             request.size[index], request.offset[index] = rows.shape[1], end
             self._memory[end : end + rows.size] = rows.tobytes()
@@ -87,9 +100,9 @@ class Exchange:
     def reply(self) -> Header:
         return Header.from_buffer_copy(self._memory[: ctypes.sizeof(Header)])
 
-    def outputs(self) -> Rows:
-        calls, size = self._request.calls, self._request.size[OUT]
-        data = self.read(self._request.offset[OUT], calls * size)
+    def rows(self, buffer: int = OUT) -> Rows:
+        calls, size = self._request.calls, self._request.size[buffer]
+        data = self.read(self._request.offset[buffer], calls * size)
         return np.frombuffer(data, np.uint8).reshape(calls, size)
 
     def ticks(self) -> NDArray[np.uint64]:

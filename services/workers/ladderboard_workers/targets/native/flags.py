@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from pathlib import Path
 
 from ladderboard.cpu_features import find_feature
 from ladderboard.submission.settings import Cpu
@@ -17,6 +18,9 @@ _BEYOND_VALGRIND = {name: name for name in ("avx512f", "vpclmulqdq", "gfni", "va
 def compile_flags(variant: Variant, processor: Processor) -> list[str]:
     """Paths in them are relative to the manifest. The author's flags come late, and so win."""
     settings = variant.settings
+    if settings.architectures and processor.architecture not in settings.architectures:
+        wanted = ", ".join(settings.architectures)
+        raise Unavailable(f"it is written for {wanted}, and this is {processor.architecture}")
     return [*_cpu_flags(settings.cpu, processor), *source_flags(variant, settings.flags)]
 
 
@@ -29,6 +33,16 @@ def source_flags(variant: Variant, own: list[str]) -> list[str]:
         *(f"-D{name}={value}" for name, value in variant.macros.items()),
         *(f"-I{from_manifest(variant, folder)}" for folder in variant.include),
     ]
+
+
+def imposed_flags(flags: list[str], folder: Path) -> tuple[list[str], list[str]]:
+    """For the author's own build: those that it may ignore, and those that it always gets."""
+    imposed = ("-D", "-I", "-g", "-mno-", "-ffunction-sections", "-fdata-sections")
+    anywhere = [f"-I{folder / flag[2:]}" if re.match("-I.", flag) else flag for flag in flags]
+    return (
+        [flag for flag in anywhere if not flag.startswith(imposed)],
+        [flag for flag in anywhere if flag.startswith(imposed)],
+    )
 
 
 def within_valgrind(flags: list[str], processor: Processor) -> list[str]:

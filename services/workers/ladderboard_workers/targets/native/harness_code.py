@@ -13,10 +13,14 @@ LINK_FLAGS = ("-Wl,--wrap=main", "-Wl,-z,now")
 _SOURCES = ("-Iinclude", "-fPIE", "harness/harness.c")
 
 
-def call_macro(operation: Operation) -> str:
-    inputs = (f"in[{index}]" for index in range(len(operation.arguments)))
+def call_macros(operation: Operation) -> list[str]:
+    if operation.symbol == "do_one_computation":
+        return ["-DLB_DUDECT", "-DLB_CALL=(*out = do_one_computation((uint8_t *)in[0]), 0)"]
+    if operation.symbol.startswith("crypto_"):
+        return ["-DLB_CALL=lb_supercop(out, in, function)"]
+    inputs = (f"in[{at}]" for at, name in enumerate(operation.arguments) if name != "group")
     arguments = ["out", *inputs, *(["count"] if operation.count_argument else [])]
-    return f"-DLB_CALL=lb_{operation.name}({', '.join(arguments)})"
+    return [f"-DLB_CALL={operation.symbol}({', '.join(arguments)})"]
 
 
 def has_valgrind() -> bool:
@@ -24,7 +28,7 @@ def has_valgrind() -> bool:
 
 
 def harness_object(operation: Operation) -> bytes:
-    macros = [call_macro(operation), *["-DHAS_VALGRIND"] * has_valgrind()]
+    macros = [*call_macros(operation), *["-DHAS_VALGRIND"] * has_valgrind()]
     return build_trusted(FOLDER, [*_SOURCES, *macros, "-c"]).read_bytes()
 
 

@@ -77,10 +77,11 @@ def memcheck(
     count, marked = operation.timing_count, map(operation.arguments.index, secrets)
     request = Header(len(inputs[0]), count, slice_calls=1, inspection=Inspection.TAINT)
     request.secrets = sum(1 << index for index in marked)
+    request.prepare = operation.prepares
     with ExitStack() as held:
         exchange = held.enter_context(closing(Exchange()))
         log, asks, replies = (held.enter_context(tempfile.TemporaryFile()) for _ in range(3))
-        exchange.write_request(request, inputs, operation.output_size(count))
+        exchange.write_request(request, inputs, operation)
         os.pwrite(asks.fileno(), b"\0", 0)
         shared = (exchange.descriptor, asks.fileno(), replies.fileno())
         command = [find_valgrind(), *_OPTIONS, f"--xml-fd={log.fileno()}", f"./{PROGRAM}"]
@@ -101,7 +102,7 @@ def memcheck(
         elif exchange.reply().problem or not has_replied():
             problem = f"the calls did not end under Valgrind\n{outcome.output[:1000]}".strip()
         base = 0 if binary.start else _LOAD_ADDRESS
-        return Memcheck(list(_events(text, base)), exchange.outputs(), problem)
+        return Memcheck(list(_events(text, base)), exchange.rows(), problem)
 
 
 def _events(log: bytes, base: int) -> Iterator[Event]:

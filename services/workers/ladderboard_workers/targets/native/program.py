@@ -86,7 +86,9 @@ class Program:
                 counted = replace(policy, counter=event and (counter, *event))
                 self._process = held.enter_context(sandbox.start(command, counted, shared))
             os.set_blocking(self._requests, False)
-            self._await_reply("lb_init", CALL_SECONDS)
+            is_dudect = operation and operation.symbol == "do_one_computation"
+            start = "main, before dudect_main," if is_dudect else "lb_init"
+            self.greeting, _ = self._await_reply(start, CALL_SECONDS)
             self._threads = Threads(self._process.innermost_pid()) if census else None
             self._held = held.pop_all()
 
@@ -99,21 +101,26 @@ class Program:
         seconds: float = CALL_SECONDS,
         measure_stack: bool = False,
         stepper: Answerer | None = None,
+        inspection: Inspection = Inspection.NONE,
+        operation: Operation | None = None,
     ) -> Calls:
-        """Makes a call for each row of the inputs, with a probe between slices of calls."""
-        operation, calls = self._operation, len(inputs[0])
+        """Makes a call for each row of the inputs, with a probe between slices of calls.
+
+        `operation` is another function of the same program.
+        """
+        operation, calls = operation or self._operation, len(inputs[0])
         request = Header(calls, count, slice_calls, PROBE_STEPS, measure_stack)
-        request.inspection = Inspection.STEPS if stepper else Inspection.NONE
+        request.inspection = Inspection.STEPS if stepper else inspection
+        request.prepare = inspection == Inspection.NO_CALLS
         if self._threads and self._policy.core is not None and self._policy.more_cores:
             helpers = self._threads.pin((self._policy.core, *self._policy.more_cores))
             request.helpers, request.helper[: len(helpers)] = len(self._policy.more_cores), helpers
-        self._exchange.write_request(
-            request, inputs, operation.output_size(count) if operation else 0
-        )
+        self._exchange.write_request(request, inputs, operation)
         self._process.forget_output()
         before = self._threads.account() if self._threads and self._policy.patient else None
         start = time.perf_counter()
-        function = f"lb_{operation.name}" if operation else "the probe"
+        function = operation.symbol if operation else "the probe"
+        function = f"preparing the inputs of {function}" if request.prepare else function
         try:
             while True:
                 with suppress(BrokenPipeError, BlockingIOError):  # the wait tells what became of it
@@ -138,7 +145,7 @@ class Program:
             seconds=took,
             inputs=inputs,
             count=count,
-            outputs=self._exchange.outputs(),
+            outputs=self._exchange.rows(),
             ticks=self._exchange.ticks(),
             slice_calls=slice_calls,
             probes=probes,
@@ -146,6 +153,13 @@ class Program:
             stack_bytes=min(reply.stack_bytes, self._policy.memory_bytes),
             declassified=bool(reply.declassified),
         )
+
+    def prepare(self, inputs: Sequence[Rows], seconds: float = CALL_SECONDS) -> list[Rows]:
+        """The drawn inputs as the submission rewrites them for this process, if it does."""
+        if not (self._operation and self._operation.prepares):
+            return list(inputs)
+        self.call(inputs, seconds=seconds, inspection=Inspection.NO_CALLS)
+        return [self._exchange.rows(index) for index in range(len(inputs))]
 
     def close(self) -> None:
         self._held.close()

@@ -13,7 +13,7 @@
 #include <unicorn/unicorn.h>
 #include <unistd.h>
 
-#define SERIAL_BYTES 1024
+#define SERIAL_BYTES (1 << 15)
 #define PAGE_BYTES 4096
 #define REGISTERS 14 /* r0 to r12, and lr */
 #define NO_REGISTER 15

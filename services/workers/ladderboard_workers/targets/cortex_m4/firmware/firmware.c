@@ -8,12 +8,15 @@
 #include "simpleserial.h"
 
 #include <ladderboard.h>
+#include <splitmix.h>
 #include <stdbool.h>
 
 #pragma weak lb_init
 
 #define CHUNK_BYTES 48
+#ifndef CHUNKS
 #define CHUNKS 4
+#endif
 
 static struct {
     uint8_t failed, triggered, declassified, out[CHUNKS * CHUNK_BYTES - 3];
@@ -23,15 +26,8 @@ static uint64_t random_state;
 static uint32_t follows_submission;
 static bool init_failed;
 
-/* SplitMix64 */
 void lb_random(uint8_t *buffer, size_t length) {
-    for (size_t done = 0; done < length; done += sizeof(uint64_t)) {
-        uint64_t z = random_state += 0x9e3779b97f4a7c15;
-        z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-        z = (z ^ z >> 27) * 0x94d049bb133111eb;
-        z ^= z >> 31;
-        memcpy(buffer + done, &z, length - done < sizeof z ? length - done : sizeof z);
-    }
+    splitmix_fill(&random_state, buffer, length);
 }
 
 void lb_declassify(const void *buffer, size_t length) {

@@ -1,4 +1,5 @@
-/* The buffers that a call sees: at odd addresses, between canaries, between unmapped pages. */
+/* The buffers that a call sees: between canaries, between unmapped pages, and at odd addresses
+ * unless the code was written for a tool that aligns them. */
 #ifndef BUFFERS_H
 #define BUFFERS_H
 
@@ -9,7 +10,7 @@
 #include <sys/mman.h>
 
 #define GUARD_BYTES (1 << 20)
-#define ROOM_BYTES (1 << 17)
+#define ROOM_BYTES (5 << 20)
 #define CANARY_BYTES 64
 
 struct buffer {
@@ -29,9 +30,10 @@ static inline size_t bytes_after(const struct buffer *buffer) {
     return buffer->room + ROOM_BYTES - (buffer->data + buffer->size);
 }
 
-static inline void place(struct buffer *buffer, size_t size) {
+static inline void place(struct buffer *buffer, size_t size, bool aligned) {
+    size_t start = ROOM_BYTES - CANARY_BYTES - size;
     buffer->size = size;
-    buffer->data = buffer->room + ((ROOM_BYTES - CANARY_BYTES - size) | 1);
+    buffer->data = buffer->room + (aligned ? start / 64 * 64 : start | 1);
 }
 
 /* Covers the data too, so that an answer cannot be left over from the call before. */

@@ -14,7 +14,8 @@
 #define OUT MAX_INPUTS /* the output's index among the buffers */
 #define BUFFERS (MAX_INPUTS + 1)
 
-enum inspection { NO_INSPECTION, TAINT, STEPS };
+/* With DIGESTS, a digest of what each call declassifies takes the place of its ticks. */
+enum inspection { NO_INSPECTION, TAINT, STEPS, DIGESTS, NO_CALLS };
 enum problem { NONE, RETURNED, WROTE_AFTER, WROTE_BEFORE, CHANGED_INPUT, TOUCHED_GUARD };
 
 /* Taken on each core before each slice of calls, and after the last. That of a helper thread is all
@@ -32,11 +33,14 @@ struct exchange {
     /* The request. Offsets are from the start of this structure. */
     uint64_t calls, count, slice_calls, probe_steps, measure_stack;
     uint64_t inspection, secrets; /* for flow; a bit for each input that is secret */
+    uint64_t masked, mask_offset; /* an input that is public where the mask has zeros */
+    uint64_t function, prepare, aligned, writes_inputs;
     uint64_t size[BUFFERS], offset[BUFFERS], ticks_offset, probes_offset;
     uint64_t helpers, helper[MAX_HELPERS]; /* the thread on each other core, or 0 */
     /* The reply. */
     uint64_t call, problem, buffer, out_of_memory, stack_bytes, declassified, started;
     int64_t returned;
+    uint64_t prepares, chunk_bytes, most_calls; /* in the first reply */
 };
 
 #endif

@@ -3,8 +3,8 @@
  *
  * Usage: program EXCHANGE_FD REQUEST_FD REPLY_FD COUNTER_FD SEED
  *
- * LB_CALL is the call, in terms of out, in[] and count. Without it, the harness calls nothing, and
- * serves to probe the processor. */
+ * LB_CALL is the call, in terms of out, in[], count and function. Without it, the harness calls
+ * nothing, and serves to probe the processor. LB_DUDECT is for a dudect harness. */
 #define _GNU_SOURCE
 #include "buffers.h"
 #include "clock.h"
@@ -18,12 +18,17 @@
 #include <errno.h>
 #include <ladderboard.h>
 #include <signal.h>
+#include <splitmix.h>
 #include <sys/syscall.h>
 
 #ifndef LB_CALL
 #define LB_CALL 0
 #endif
 #pragma weak lb_init
+#pragma weak lb_prepare
+
+int lb_supercop(uint8_t *out, const uint8_t *const *in, int function);
+uint8_t do_one_computation(uint8_t *data);
 
 #define EMPTY_CALLS 8
 #define SIGNAL_STACK_BYTES (1 << 16)
@@ -32,27 +37,20 @@ typedef int call_function(uint8_t *out, const uint8_t *const *in, size_t count);
 
 static struct exchange *exchange;
 static struct buffer buffers[BUFFERS];
-static uint64_t seed, random_state, stack_state;
+static uint64_t seed, random_state, stack_state, declassified_digest;
 static int requests, replies;
 
-/* SplitMix64 */
-static uint64_t next_random(uint64_t *state) {
-    uint64_t z = *state += 0x9e3779b97f4a7c15;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return z ^ z >> 31;
-}
-
 void lb_random(uint8_t *buffer, size_t length) {
-    for (size_t done = 0; done < length; done += sizeof(uint64_t)) {
-        uint64_t word = next_random(&random_state);
-        memcpy(buffer + done, &word, length - done < sizeof word ? length - done : sizeof word);
-    }
+    splitmix_fill(&random_state, buffer, length);
     mark_secret(buffer, length);
 }
 
 void lb_declassify(const void *buffer, size_t length) {
     exchange->declassified |= length > 0;
+    for (size_t i = 0; exchange->inspection == DIGESTS && i < length; i++) {
+        declassified_digest ^= ((const uint8_t *)buffer)[i];
+        declassified_digest = splitmix_next(&declassified_digest);
+    }
     mark_public(buffer, length);
     note_declassification(__builtin_return_address(0));
 }
@@ -62,7 +60,8 @@ void lb_trigger(int on) {
 }
 
 static int call_submission(uint8_t *out, const uint8_t *const *in, size_t count) {
-    (void)out, (void)in, (void)count;
+    const int function = exchange->function;
+    (void)out, (void)in, (void)count, (void)function;
     return LB_CALL;
 }
 
@@ -114,14 +113,30 @@ static struct probe *take_probe(struct probe *probe) {
     return probe + 1 + exchange->helpers;
 }
 
-static enum problem inspect(int buffer, uint64_t call, uint8_t canary) {
-    if (!intact_after(&buffers[buffer], canary))
-        return WROTE_AFTER;
-    if (!intact_before(&buffers[buffer], canary))
-        return WROTE_BEFORE;
-    if (buffer != OUT && memcmp(buffers[buffer].data, row(buffer, call), buffers[buffer].size))
-        return CHANGED_INPUT;
-    return NONE;
+static uint8_t canary = 0xa5;
+
+static void load_buffers(uint64_t call) {
+    canary += 7;
+    exchange->call = call;
+    for (int i = 0; i < BUFFERS; i++) {
+        paint(&buffers[i], canary);
+        if (i != OUT)
+            memcpy(buffers[i].data, row(i, call), buffers[i].size);
+    }
+    errno = 0;
+}
+
+static void inspect_buffers(uint64_t call) {
+    for (int i = 0; i < BUFFERS && !exchange->problem; i++) {
+        exchange->buffer = i;
+        if (!intact_after(&buffers[i], canary))
+            exchange->problem = WROTE_AFTER;
+        else if (!intact_before(&buffers[i], canary))
+            exchange->problem = WROTE_BEFORE;
+        else if (i != OUT && !exchange->writes_inputs &&
+                 memcmp(buffers[i].data, row(i, call), buffers[i].size))
+            exchange->problem = CHANGED_INPUT;
+    }
 }
 
 static void note_return(int status) {
@@ -145,6 +160,11 @@ static void taint_callee(void) {
     for (int i = 0; i < MAX_INPUTS; i++) {
         if (exchange->secrets >> i & 1)
             mark_secret(buffers[i].data, buffers[i].size);
+    }
+    const struct buffer *masked = &buffers[exchange->masked];
+    for (size_t i = 0; exchange->mask_offset && i < masked->size; i++) {
+        if (!*(const uint8_t *)at(exchange->mask_offset + i))
+            mark_public(masked->data + i, 1);
     }
     time_callee();
     for (int i = 0; i < BUFFERS; i++)
@@ -179,15 +199,8 @@ __attribute__((noinline)) static void step_callee(void) {
 #endif
 
 static void make_call(uint64_t call) {
-    static uint8_t canary = 0xa5;
-    canary += 7;
-    exchange->call = call;
-    for (int i = 0; i < BUFFERS; i++) {
-        paint(&buffers[i], canary);
-        if (i != OUT)
-            memcpy(buffers[i].data, row(i, call), buffers[i].size);
-    }
-    errno = 0;
+    load_buffers(call);
+    declassified_digest = 0;
     callee = call_submission;
     if (exchange->measure_stack)
         measure_stack();
@@ -198,17 +211,48 @@ static void make_call(uint64_t call) {
     else
         time_callee();
     note_return(returned);
-    ((uint64_t *)at(exchange->ticks_offset))[call] = elapsed;
+    ((uint64_t *)at(exchange->ticks_offset))[call] =
+        exchange->inspection == DIGESTS ? declassified_digest : elapsed;
     memcpy(row(OUT, call), buffers[OUT].data, buffers[OUT].size);
-    for (int i = 0; i < BUFFERS && !exchange->problem; i++) {
-        exchange->buffer = i;
-        exchange->problem = inspect(i, call, canary);
+    inspect_buffers(call);
+}
+
+_Noreturn static void serve(void);
+
+#ifdef LB_DUDECT
+#include "dudect_host.h"
+#else
+/* The inputs are the secret, the public input and the group. */
+static void prepare_rows(void) {
+    for (uint64_t call = 0; call < exchange->calls && !exchange->problem; call++) {
+        load_buffers(call);
+        int status = lb_prepare(buffers[0].data, buffers[1].data, *buffers[2].data);
+        mark_public(&status, sizeof status);
+        note_return(status);
+        for (int i = 0; i < 2; i++)
+            memcpy(row(i, call), buffers[i].data, buffers[i].size);
+        inspect_buffers(call);
     }
+}
+
+static void start_submission(void) {
+    exchange->prepares = lb_prepare != NULL;
+    errno = 0;
+    note_return(lb_init ? lb_init() : 0);
+}
+#endif
+
+static void prepare_request(void) {
+    ignore_errors(true);
+    prepare_rows();
+    mark_public(exchange, exchange->offset[OUT]);
+    ignore_errors(false);
+    exchange->declassified = 0;
 }
 
 /* A few stack offsets in 256 make some code twice as slow, so each slice has its own. */
 __attribute__((noinline)) static void run_slice(uint64_t first, uint64_t end) {
-    void *shift = alloca(16 + 16 * (next_random(&stack_state) % 256));
+    void *shift = alloca(16 + 16 * (splitmix_next(&stack_state) % 256));
     __asm__ volatile("" : : "r"(shift) : "memory");
     for (uint64_t call = first; call < end && !exchange->problem; call++)
         make_call(call);
@@ -218,7 +262,11 @@ static void serve_request(void) {
     struct probe *probe = at(exchange->probes_offset);
     uint64_t calls = exchange->calls, step = exchange->slice_calls;
     for (int i = 0; i < BUFFERS; i++)
-        place(&buffers[i], exchange->size[i]);
+        place(&buffers[i], exchange->size[i], exchange->aligned);
+    if (exchange->prepare)
+        prepare_request();
+    if (exchange->inspection == NO_CALLS)
+        return;
     if (exchange->inspection) {
         for (uint64_t call = 0; call < calls && !exchange->problem; call++)
             make_call(call);
@@ -231,6 +279,13 @@ static void serve_request(void) {
         run_slice(first, first + step < calls ? first + step : calls);
         probe = take_probe(probe);
     }
+}
+
+static void serve(void) {
+    exchange->declassified = 0;
+    for (char byte = 0; write(replies, &byte, 1) == 1 && read(requests, &byte, 1) == 1;)
+        serve_request();
+    _exit(EXIT_SUCCESS);
 }
 
 /* Notes what it can. The signal then comes again, and ends the process. */
@@ -274,11 +329,6 @@ int __wrap_main(int argc, char **argv) {
     exchange->started = 1;
     if (exchange->secrets)
         start_tainting();
-
-    errno = 0;
-    note_return(lb_init ? lb_init() : 0);
-    exchange->declassified = 0;
-    for (char byte = 0; write(replies, &byte, 1) == 1 && read(requests, &byte, 1) == 1;)
-        serve_request();
-    _exit(EXIT_SUCCESS);
+    start_submission();
+    serve();
 }

@@ -11,6 +11,8 @@
 #define VALGRIND_MAKE_MEM_UNDEFINED(bytes, length) ((void)(bytes), (void)(length))
 #define VALGRIND_MAKE_MEM_DEFINED(bytes, length) ((void)(bytes), (void)(length))
 #define VALGRIND_PRINTF_BACKTRACE(text) (void)(text)
+#define VALGRIND_DISABLE_ERROR_REPORTING
+#define VALGRIND_ENABLE_ERROR_REPORTING
 #endif
 
 #define NOTED_CALLERS 256
@@ -20,6 +22,15 @@ static bool tainting;
 static inline void start_tainting(void) {
     VALGRIND_PRINTF_BACKTRACE("tainting");
     tainting = true;
+}
+
+/* For code that only makes inputs, and whose branches are nobody's concern. */
+static inline void ignore_errors(bool ignore) {
+    if (tainting && ignore) {
+        VALGRIND_DISABLE_ERROR_REPORTING;
+    } else if (tainting) {
+        VALGRIND_ENABLE_ERROR_REPORTING;
+    }
 }
 
 static inline void mark_secret(const void *bytes, size_t length) {

@@ -2,19 +2,23 @@
  *
  * A variant defines the one function that its manifest's `operation` names, and returns 0 on
  * success. The build defines LB_ELEMENT_BYTES, LB_SCALAR_BYTES and one macro for the curve, such
- * as LB_CURVE_K283.
+ * as LB_CURVE_K283; for lb_custom, it defines LB_SECRET_BYTES, LB_PUBLIC_BYTES and LB_OUT_BYTES.
  *
  * A field element is LB_ELEMENT_BYTES big-endian bytes, fully reduced; in a quadratic field,
  * a1*u + a0 is a1 followed by a0. A point is affine x followed by y, and has order n. A scalar is
  * LB_SCALAR_BYTES big-endian bytes in [1, n - 1]. No result is the point at infinity. Buffers do
  * not overlap and have no alignment.
  *
- * k, l, a and the bytes of lb_random are secret. Points are public. */
+ * k, l, a, secret and the bytes of lb_random are secret. Points are public. */
 #if !defined(LADDERBOARD_H) && !defined(__ASSEMBLER__)
 #define LADDERBOARD_H
 
 #include <stddef.h>
 #include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* out = kP */
 int lb_scalarmult(uint8_t *out, const uint8_t *k, const uint8_t *p);
@@ -34,6 +38,14 @@ int lb_field_mul(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t times)
 int lb_field_sqr(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t times); /* x = x^2 + b */
 int lb_field_inv(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t times); /* x = 1/x + b */
 
+/* Any other primitive. The manifest's `bytes` gives the size of each buffer. */
+int lb_custom(uint8_t *out, const uint8_t *secret, const uint8_t *public_input);
+
+/* Optional and untimed, in the process that then makes the call. It is handed random bytes, with
+ * the secret fixed in group 0, and may rewrite both buffers into valid inputs for that group, which
+ * is 0 or 1. `timing` holds the two groups against each other. Known answers do not pass here. */
+int lb_prepare(uint8_t *secret, uint8_t *public_input, int group);
+
 /* Optional and untimed. Runs once in each process, before the first call: build tables here. */
 int lb_init(void);
 
@@ -48,5 +60,9 @@ void lb_declassify(const void *buffer, size_t length);
 /* Marks the part of a call that a power trace records: from the first lb_trigger(1) to the next
  * lb_trigger(0). It has no effect on a native processor. */
 void lb_trigger(int on);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,0 +1,141 @@
+"""What a SUPERCOP implementation folder says by its path and its files."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ladderboard.errors import BadInput
+from ladderboard.submission.tree import Tree, subtree
+from ladderboard.text import decode
+
+API = "api.h"
+CHECKSUM = "checksumsmall"
+OWN_TESTS = ("supercop/test-loops.inc", "supercop/test-more.inc")
+"""With one of these, a primitive's checksum is of other calls than the usual ones."""
+
+FLAGS = ["-O3", "-fwrapv", "-fcommon"]
+FUNCTIONS = {
+    "crypto_scalarmult": ("scalarmult_base", "scalarmult"),
+    "crypto_dh": ("dh_keypair", "dh"),
+    "crypto_kem": ("kem_keypair", "kem_enc", "kem_dec"),
+    "crypto_sign": ("sign_keypair", "sign", "sign_open"),
+}
+FAMILY_OF = {function: family for family, own in FUNCTIONS.items() for function in own}
+WITHOUT_SECRET = ("sign_open",)
+OPERATION_NAMES = (*FUNCTIONS, "kem", *FAMILY_OF, *(f"crypto_{each}" for each in FAMILY_OF))
+
+_ARCHITECTURES = {"amd64": "x86_64", "armv8": "aarch64", "armv8-a": "aarch64"}
+_LIBRARIES = {b"openssl/": "crypto", b"gmp.h": "gmp"}
+_PLACE = re.compile(r"(?:(.*)/)?(crypto_[a-z]+)/([^/]+)/(.+)")
+_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\r\n]{1,200})', re.MULTILINE)
+_SUBROUTINE = re.compile(r"(crypto_[a-z]+)_(\w+?)(?:_publicinputs)?\.h")
+
+
+class Place(NamedTuple):
+    """A folder at HOME/crypto_OPERATION/PRIMITIVE/IMPLEMENTATION."""
+
+    home: str
+    family: str
+    primitive: str
+    implementation: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.family}/{self.primitive}/{self.implementation}"
+
+    @property
+    def primitive_folder(self) -> str:
+        return posixpath.join(self.home, self.family, self.primitive)
+
+    @property
+    def folder(self) -> str:
+        return posixpath.join(self.home, self.name)
+
+
+def place_of(folder: str) -> Place | None:
+    found = _PLACE.fullmatch(folder)
+    return Place(*found.groups("")) if found else None
+
+
+def functions_of(operation: str | None, folder: str, files: Tree) -> tuple[str, ...]:
+    """Those that the manifest names, or else those of the path's or the sources' operation."""
+    if operation:
+        full = f"crypto_{operation.removeprefix('crypto_')}"
+        if full not in FUNCTIONS and full.removeprefix("crypto_") not in FAMILY_OF:
+            raise BadInput(f"operation: for SUPERCOP, give one of {', '.join(FUNCTIONS)}")
+        return FUNCTIONS.get(full, (full.removeprefix("crypto_"),))
+    place = place_of(folder)
+    named = [place.family] if place else [x for x in FUNCTIONS if f"{x}.h" in includes(files)]
+    if len(named) != 1 or named[0] not in FUNCTIONS:
+        raise BadInput(f"operation: give one of {', '.join(FUNCTIONS)}")
+    return FUNCTIONS[named[0]]
+
+
+def implied_settings(files: Tree) -> dict[str, object]:
+    """The manifest keys that the files of the folder stand for."""
+    goals = [goal for goal in ("branch", "index") if f"goal-const{goal}" in files]
+    words = decode(files.get("architectures", b""), "architectures").lower().split()
+    headers = [name.encode() for name in includes(files)]
+    return {
+        "flags": FLAGS,
+        "claims": ["constant-time"] if len(goals) == 2 else [f"constant-{x}" for x in goals],
+        "architectures": [_ARCHITECTURES.get(word, word) for word in words] or None,
+        "libraries": [
+            library
+            for start, library in _LIBRARIES.items()
+            if any(header.startswith(start) for header in headers)
+        ],
+    }
+
+
+def expected_checksum(tree: Tree, folder: str) -> str | None:
+    """From beside the sources or from the primitive's folder. With own tests there is none."""
+    place = place_of(folder)
+    for holder in (folder, place.primitive_folder if place else posixpath.dirname(folder)):
+        path, *own = (posixpath.normpath(posixpath.join(holder, x)) for x in (CHECKSUM, *OWN_TESTS))
+        if (text := decode(tree.get(path, b""), path).strip()) and tree.keys().isdisjoint(own):
+            if not re.fullmatch(r"(0x)?0*[0-9a-f]{1,64}", text, re.IGNORECASE):
+                raise BadInput(f"{path}: expected 64 hex digits")
+            return f"{int(text, 16):064x}"
+    return None
+
+
+def includes(files: Tree) -> set[str]:
+    return {
+        name.decode(errors="replace")
+        for path, data in files.items()
+        if path.endswith((".c", ".h", ".S", ".inc", ".cc", ".cpp"))
+        for name in _INCLUDE.findall(data.removeprefix(b"\xef\xbb\xbf"))
+    }
+
+
+def subroutines_named(files: Tree) -> set[tuple[str, str]]:
+    """The operation and the primitive of each header such as crypto_hash_sha512.h."""
+    found = (_SUBROUTINE.fullmatch(name) for name in includes(files) if name not in files)
+    return {(each[1], each[2]) for each in found if each}
+
+
+def choose_subroutine(places: Iterable[Place]) -> Place | None:
+    """Of a primitive's implementations for any processor: `ref`, or else the first."""
+    return min(places, key=lambda place: (place.implementation != "ref", place), default=None)
+
+
+def subroutines(tree: Tree, folder: str) -> dict[Place, Tree]:
+    """The other primitives that the folder calls, directly or not, as far as the tree has them."""
+    own, found = place_of(folder), dict[Place, Tree]()
+    portable = [
+        place
+        for path in tree
+        if posixpath.basename(path) == API
+        and (place := place_of(posixpath.dirname(path)))
+        and f"{place.folder}/architectures" not in tree
+    ]
+    pending = [subtree(tree, folder)]
+    while own and pending:
+        for name in sorted(subroutines_named(pending.pop()) - {own[1:3]}):
+            place = choose_subroutine(x for x in portable if x[:3] == (own.home, *name))
+            if place and place not in found:
+                found[place] = subtree(tree, place.folder)
+                pending.append(found[place])
+    return found

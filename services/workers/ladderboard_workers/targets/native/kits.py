@@ -1,0 +1,104 @@
+"""What each kind of submission is given to build with."""
+
+import posixpath
+from pathlib import Path
+from typing import NamedTuple
+
+from ladderboard.submission import supercop
+from ladderboard.submission.sources import CPP_SUFFIXES, SOURCE_SUFFIXES, functions_in
+from ladderboard.submission.tree import Tree
+from ladderboard.submission.variants import Variant
+from ladderboard_workers.targets.native import supercop_headers
+from ladderboard_workers.targets.native.flags import from_manifest
+
+_HERE = Path(__file__).parent
+_OURS = ".ladderboard"
+
+
+class Unit(NamedTuple):
+    source: str
+    flags: tuple[str, ...] = ()
+    is_adapter: bool = False
+    """Whether it is ours, and so no part of the submission's size."""
+
+
+class Kit(NamedTuple):
+    """Paths are under the variant's root."""
+
+    units: list[Unit]
+    files: Tree
+    """Laid over the submission's."""
+
+    link_flags: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+
+
+def kit_of(variant: Variant) -> Kit:
+    if variant.kind == "supercop":
+        kit = _for_supercop(variant)
+    elif variant.kind == "dudect":
+        kit = _for_dudect(variant)
+    else:
+        return Kit([Unit(source) for source in variant.sources], {})
+    has_cpp = any(unit.source.endswith(CPP_SUFFIXES) for unit in kit.units)
+    return kit._replace(link_flags=kit.link_flags + ("-lstdc++",) * has_cpp)
+
+
+def _for_dudect(variant: Variant) -> Kit:
+    """Ours replaces any copy of dudect.h, and is found by any path, such as ../src/dudect.h."""
+    start, files = f"{_OURS}/1/2/3/4", variant.files()
+    named = (posixpath.normpath(f"{start}/{x}") for x in {"dudect.h", *supercop.includes(files)})
+    places = [*files, *(path for path in named if path.startswith(f"{_OURS}/"))]
+    header = (_HERE / "include" / "dudect.h").read_bytes()
+    laid = {path: header for path in places if posixpath.basename(path) == "dudect.h"}
+    return Kit([Unit(source) for source in variant.sources], laid, include=(start,))
+
+
+def _for_supercop(variant: Variant) -> Kit:
+    """Its functions keep their plain names. The primitives that it calls have their long ones."""
+    family = supercop.FAMILY_OF[variant.settings.operation]
+    folder = posixpath.normpath(posixpath.join(variant.root, variant.folder))
+    place, shared = supercop.place_of(folder), f"{_OURS}/include"
+    files = _under(shared, supercop_headers.integer_headers() | _read("supercop/include"))
+    files |= _under(_OURS, _read("supercop") | {"splitmix.h": _read("include")["splitmix.h"]})
+
+    def add(at: str, family: str, primitive: str, namespace: str, api: bytes) -> tuple[str, ...]:
+        made = supercop_headers.headers(family, primitive, namespace, api)
+        files.update(_under(at, made))
+        files.update(_under(shared, {x: made[x] for x in made if x != f"{family}.h"}))
+        return (f"-I{from_manifest(variant, at)}", *supercop_headers.namespace_flags(namespace))
+
+    primitive = place.primitive if place else variant.primitive or ""
+    flags = add(variant.folder, family, primitive, family, variant.tree[_api(folder)])
+    units = [Unit(f"{_OURS}/adapter.c", (*flags, f'-DLB_FAMILY="{family}.inc"'), is_adapter=True)]
+    units += [Unit(source, flags) for source in variant.sources]
+    for other, theirs in supercop.subroutines(variant.tree, folder).items():
+        if supercop_headers.is_known(other.family):
+            at, long = f"{_OURS}/{other.name}", supercop_headers.long_name(*other[1:3])
+            files |= _under(at, theirs)
+            flags = add(at, other.family, other.primitive, long, theirs[supercop.API])
+            units += [Unit(f"{at}/{source}", flags) for source in _sources(theirs)]
+    # Older assembly is not position-independent, and our randombytes wins over a folder's own.
+    return Kit(units, files, ("-no-pie", "-Wl,--allow-multiple-definition"), (shared, _OURS))
+
+
+def _api(folder: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, supercop.API))
+
+
+def _sources(files: Tree) -> list[str]:
+    return [
+        path
+        for path, data in sorted(files.items())
+        if "/" not in path
+        and path.endswith(SOURCE_SUFFIXES + CPP_SUFFIXES)
+        and b"main" not in functions_in(data)
+    ]
+
+
+def _read(folder: str) -> Tree:
+    return {file.name: file.read_bytes() for file in (_HERE / folder).iterdir() if file.is_file()}
+
+
+def _under(folder: str, files: Tree) -> Tree:
+    return {posixpath.normpath(f"{folder}/{path}"): data for path, data in files.items()}

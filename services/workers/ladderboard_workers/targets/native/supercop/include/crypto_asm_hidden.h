@@ -1,0 +1,3 @@
+#ifndef ASM_HIDDEN
+#define ASM_HIDDEN .hidden
+#endif

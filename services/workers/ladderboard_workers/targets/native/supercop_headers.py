@@ -1,0 +1,131 @@
+"""The headers that SUPERCOP generates for an implementation."""
+
+import re
+
+from ladderboard.submission.tree import Tree
+from ladderboard.text import without_mark
+
+_TYPES = {
+    "o": "unsigned char *",
+    "i": "const unsigned char *",
+    "n": "unsigned long long",
+    "N": "unsigned long long *",
+    "l": "long long",
+    "v": "void *",
+    "V": "const void *",
+}
+
+# For each operation: its functions' suffixes with their parameters, and its constants.
+_INTERFACES = {
+    "scalarmult": ({"": "oii", "_base": "oi"}, "BYTES SCALARBYTES"),
+    "dh": ({"": "oii", "_keypair": "oo"}, "BYTES PUBLICKEYBYTES SECRETKEYBYTES"),
+    "kem": (
+        {"_keypair": "oo", "_enc": "ooi", "_dec": "oii"},
+        "BYTES PUBLICKEYBYTES SECRETKEYBYTES CIPHERTEXTBYTES",
+    ),
+    "sign": (
+        {"": "oNini", "_open": "oNini", "_keypair": "oo"},
+        "BYTES PUBLICKEYBYTES SECRETKEYBYTES DETERMINISTIC",
+    ),
+    "verify": ({"": "ii"}, "BYTES"),
+    "decode": ({"": "vi"}, "STRBYTES ITEMBYTES ITEMS"),
+    "encode": ({"": "oV"}, "STRBYTES ITEMBYTES ITEMS"),
+    "sort": ({"": "vl"}, "BYTES"),
+    "core": ({"": "oiii"}, "OUTPUTBYTES INPUTBYTES KEYBYTES CONSTBYTES"),
+    "hashblocks": ({"": "oin"}, "STATEBYTES BLOCKBYTES"),
+    "hash": ({"": "oin"}, "BYTES"),
+    "xof": ({"": "olil"}, "NOOVERLAP"),
+    "stream": (
+        {"": "onii", "_xor": "oinii", "_beforenm": "oi", "_afternm": "onii"}
+        | {"_xor_afternm": "oinii"},
+        "KEYBYTES NONCEBYTES BEFORENMBYTES",
+    ),
+    "onetimeauth": ({"": "oini", "_verify": "iini"}, "BYTES KEYBYTES"),
+    "auth": ({"": "oini", "_verify": "iini"}, "BYTES KEYBYTES"),
+    "rng": ({"": "ooi"}, "KEYBYTES OUTPUTBYTES"),
+}
+_WITHOUT_STATUS = ("decode", "encode", "sort")
+_CONSTANT = re.compile(rb"(?<=[ \t])CRYPTO_(?!NAMESPACE|SHARED_NAMESPACE|ALIGN\b)")
+
+
+def is_known(family: str) -> bool:
+    return family.removeprefix("crypto_") in _INTERFACES
+
+
+def long_name(family: str, primitive: str) -> str:
+    return family + "_" + re.sub(r"\W", "_", primitive, flags=re.ASCII)
+
+
+def namespace_flags(namespace: str) -> list[str]:
+    return [
+        "-DSUPERCOP",
+        "-DCRYPTO_ALIGN(n)=__attribute__((aligned(n)))",
+        *(
+            flag
+            for mark in ("", "_")
+            for flag in (
+                f"-D{mark}CRYPTO_NAMESPACETOP={mark}{namespace}",
+                f"-D{mark}CRYPTO_NAMESPACE(name)={mark}{namespace}_##name",
+                f"-D{mark}CRYPTO_SHARED_NAMESPACE(name)={mark}{namespace}_##name",
+            )
+        ),
+    ]
+
+
+def headers(family: str, primitive: str, namespace: str, api: bytes) -> Tree:
+    """crypto_kem.h and crypto_kem_PRIMITIVE.h, say. Symbols start with the namespace."""
+    operation, long = family.removeprefix("crypto_"), long_name(family, primitive)
+    functions, constants = _INTERFACES[operation]
+    result = "void" if operation in _WITHOUT_STATUS else "int"
+    prototypes = [
+        f"extern {result} {namespace}{suffix}({', '.join(_TYPES[x] for x in parameters)});"
+        for suffix, parameters in functions.items()
+    ]
+    values = {suffix: namespace + suffix for suffix in functions}
+    values |= {f"_{name}": f"lb_{long}_{name}" for name in (*constants.split(), "VERSION")}
+    values["_IMPLEMENTATION"] = f'"{long}"'
+
+    def of_primitive(name: str) -> bytes:
+        return _guarded(
+            name,
+            _CONSTANT.sub(f"lb_{long}_".encode(), without_mark(api)).decode("latin-1"),
+            '#ifdef __cplusplus\nextern "C" {\n#endif',
+            *prototypes,
+            "#ifdef __cplusplus\n}\n#endif",
+            *(f"#define {name}{suffix} {value}" for suffix, value in values.items()),
+        )
+
+    return {
+        f"{long}.h": of_primitive(long),
+        f"{long}_publicinputs.h": of_primitive(f"{long}_publicinputs"),
+        f"{family}.h": _guarded(
+            family,
+            f'#include "{long}.h"',
+            *(f"#define {family}{suffix} {long}{suffix}" for suffix in values),
+            f'#define {family}_PRIMITIVE "{long.removeprefix(family)[1:]}"',
+        ),
+    }
+
+
+def integer_headers() -> Tree:
+    return {
+        f"crypto_{sign}int{bits}.h": _guarded(
+            f"crypto_{sign}int{bits}",
+            "#include <inttypes.h>",
+            f"typedef {sign}int{bits}_t crypto_{sign}int{bits};",
+            f"typedef int{bits}_t crypto_uint{bits}_signed;"
+            if sign
+            else f"typedef uint{bits}_t crypto_int{bits}_unsigned;",
+            f"#define LB_TYPE crypto_{sign}int{bits}",
+            f"#define LB_WORD uint{bits}_t",
+            f"#define LB_SIGNED {int(not sign)}",
+            '#include "lb_integer.h"',
+        )
+        for sign in ("", "u")
+        for bits in (8, 16, 32, 64)
+    }
+
+
+def _guarded(name: str, *lines: str) -> bytes:
+    guard = f"LB_INCLUDED_{name}"
+    return "\n".join([f"#ifndef {guard}", f"#define {guard}", *lines, "#endif\n"]).encode("latin-1")
