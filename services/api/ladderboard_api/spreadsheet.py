@@ -45,6 +45,7 @@ COLUMNS: dict[str, tuple[str | int, ...]] = {
         for test in ("sequence", "key", "intermediates")
     },
     "bits_recovered": ("checks", "power", "tests", "key", "bits_recovered"),
+    "primitive": ("primitive",),
 }
 
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Header, Response
 from ladderboard.curves import find_curve
 from ladderboard.report import LatestResult
 from ladderboard.store.pages import Page
-from ladderboard.store.results import list_latest
+from ladderboard.store.results import list_latest, list_summaries
 from ladderboard_api.dependencies import Cursor, Database, Limit, Line, Visitor
 from ladderboard_api.responses import download, json_page
 from ladderboard_api.spreadsheet import as_csv
@@ -24,6 +24,7 @@ def list_results(
     implementation: Line | None = None,
     variant: Line | None = None,
     curve: Line | None = None,
+    primitive: Line | None = None,
     operation: Line | None = None,
     testbed: Line | None = None,
     owner: Line | None = None,
@@ -34,18 +35,17 @@ def list_results(
     limit: Limit = 100,
 ) -> Response:
     """The latest result of each variant and testbed. CSV has every row, on one page."""
-    csv = format == "csv" or (format is None and "text/csv" in accept)
-    page = list_latest(
-        engine,
-        caller,
-        cursor,
-        None if csv else limit,
-        implementation=implementation,
-        variant=variant,
-        curve=curve and find_curve(curve).id,
-        operation=operation,
-        testbed=testbed,
-        owner=owner,
-        branch=branch,
-    )
-    return download(as_csv(page.items), "text/csv", "results.csv") if csv else json_page(page)
+    filters = {
+        "implementation": implementation,
+        "variant": variant,
+        "curve": curve and find_curve(curve).id,
+        "primitive": primitive and primitive.lower(),
+        "operation": operation,
+        "testbed": testbed,
+        "owner": owner,
+        "branch": branch,
+    }
+    if format == "csv" or (format is None and "text/csv" in accept):
+        rows = as_csv(list_summaries(engine, caller, cursor, **filters))
+        return download(rows, "text/csv", "results.csv")
+    return json_page(list_latest(engine, caller, cursor, limit, **filters))

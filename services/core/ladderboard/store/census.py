@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import ColumnClause, ColumnElement, Connection, Engine, func, select
+from sqlalchemy import ColumnClause, ColumnElement, Connection, Engine, func, literal_column, select
 
 from ladderboard.store.tables import jobs, runs
 
@@ -22,13 +22,25 @@ def _counts(
     return {row[0]: row[1] for row in rows}
 
 
+def _open_jobs(connection: Connection) -> dict[str, int]:
+    # Each state has its own index, which `IN` would not use.
+    is_open = (jobs.c.state == "queued") | (jobs.c.state == "running")
+    return _counts(connection, jobs.c.state, is_open)
+
+
+def count_queued(engine: Engine) -> int:
+    with engine.connect() as connection:
+        return _open_jobs(connection).get("queued", 0)
+
+
 def take_census(engine: Engine) -> Census:
     waited = func.extract("epoch", func.now() - func.min(jobs.c.queued_at))
+    lost = select(func.sum(jobs.c.failures)).where(jobs.c.failures > literal_column("0"))
     with engine.connect() as connection:
         return Census(
             runs=_counts(connection, runs.c.status, runs.c.private.is_(False)),
-            jobs=_counts(connection, jobs.c.state, jobs.c.state.in_(["queued", "running"])),
-            lost_attempts=connection.scalar(select(func.sum(jobs.c.failures))) or 0,
+            jobs=_open_jobs(connection),
+            lost_attempts=connection.scalar(lost) or 0,
             longest_wait_seconds=float(
                 connection.scalar(select(waited).where(jobs.c.state == "queued")) or 0
             ),

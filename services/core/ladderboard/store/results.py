@@ -1,13 +1,16 @@
 """The latest result of each variant and testbed."""
 
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Engine, Row, select
+from sqlalchemy import ColumnElement, Engine, Row, TableClause, Text, cast, select
 
 from ladderboard.report import LatestResult
 from ladderboard.store.pages import Page, newest_first
-from ladderboard.store.tables import latest_results
+from ladderboard.store.tables import latest, latest_results
 from ladderboard.store.tokens import Caller, visible_to
+
+_SUMMARY = cast(latest.c.summary, Text)
 
 
 def list_latest(
@@ -17,10 +20,41 @@ def list_latest(
     limit: int | None,
     **filters: str | None,
 ) -> Page[LatestResult]:
-    view = latest_results
-    wanted = (view.c[name] == value for name, value in filters.items() if value is not None)
-    query = select(view).where(visible_to(caller, view), *wanted)
-    return newest_first(engine, query, view.c.id, cursor, limit, _result)
+    query = select(latest_results).where(*_wanted(latest_results, caller, filters))
+    return newest_first(engine, query, latest_results.c.id, cursor, limit, _result)
+
+
+def list_summaries(
+    engine: Engine, caller: Caller | None, cursor: int | None = None, **filters: str | None
+) -> list[LatestResult]:
+    """All of them, newest first, with every figure and verdict but little of the evidence.
+
+    They lack histograms, classes, curves and modules, and all findings but the first.
+    """
+    query = select(latest.c.id, _SUMMARY.label("text")).where(*_wanted(latest, caller, filters))
+    return newest_first(engine, query, latest.c.id, cursor, None, lambda row: _read(row.text)).items
+
+
+def list_replacements(
+    engine: Engine, caller: Caller | None, limit: int, **filters: str | None
+) -> list[tuple[LatestResult | None, LatestResult]]:
+    """The summaries that came last, each after that of the result which it replaced."""
+    query = select(cast(latest.c.replaced, Text), _SUMMARY).where(*_wanted(latest, caller, filters))
+    with engine.connect() as connection:
+        rows = connection.execute(query.order_by(latest.c.finished_at.desc()).limit(limit))
+        return [(_read(old) if old else None, _read(new)) for old, new in rows]
+
+
+def _wanted(
+    rows: TableClause, caller: Caller | None, filters: dict[str, str | None]
+) -> list[ColumnElement[bool]]:
+    equal = (rows.c[name] == value for name, value in filters.items() if value is not None)
+    return [visible_to(caller, rows), *equal]
+
+
+@lru_cache(maxsize=8192)  # most pages read the same summaries
+def _read(summary: str) -> LatestResult:
+    return LatestResult.model_validate_json(summary)
 
 
 def _result(row: Row[Any]) -> LatestResult:

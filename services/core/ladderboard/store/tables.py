@@ -38,10 +38,22 @@ jobs = _table(
     checks=ARRAY(Text),
 )
 workers = _table("workers", "id started_at seen_at live_until", document=JSON())
+latest = _table(
+    "latest",
+    "slot id owner private branch implementation variant curve primitive operation testbed "
+    "finished_at summary replaced",
+)
 latest_results = _table(
     "latest_results",
     "id run_id position owner private branch revision profile "
     "implementation variant curve primitive operation testbed finished_at",
     document=JSON(),
 )
+_FIGURES = (
+    "id run_id position owner branch revision purpose finished_at "
+    "implementation variant curve primitive operation testbed kind threads coordinates compiler "
+    "verify failed_edge_cases cycles ci95_low ci95_high noisy code_bytes stack_bytes "
+    "gate_equivalents timing max_t detectable_cycles flow power claims"
+)
+figures, latest_figures = _table("figures", _FIGURES), _table("latest_figures", _FIGURES)
 trace_analyses = _table("trace_analyses", "id number owner private submitted_at", document=JSON())
