@@ -6,14 +6,15 @@ PORT ?= 8000
 PROFILE ?= quick
 BIN := .venv/bin
 
-RUN_PACKAGES := python3-venv gcc g++ clang libc6-dev libssl-dev verilator bubblewrap util-linux \
-	valgrind gcc-arm-none-eabi libnewlib-arm-none-eabi postgresql redis-server curl jq
-TEST_PACKAGES := git openssl libclang-rt-dev qemu-user
+RUN_PACKAGES := python3-venv gcc g++ clang libc6-dev libssl-dev libsodium-dev make cmake git \
+	verilator bubblewrap util-linux valgrind gcc-arm-none-eabi libnewlib-arm-none-eabi postgresql \
+	redis-server curl jq
+TEST_PACKAGES := openssl libclang-rt-dev qemu-user
 ifeq ($(shell uname -m),x86_64)
 TEST_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 endif
 
-C_FILES = $(shell find services leakage impls tests bench -name '*.[ch]' -o -name '*.cpp')
+C_FILES = $(shell find services leakage impls tests bench -name '*.[ch]' -o -name '*.cpp' -o -name '*.inc')
 NATIVE := services/workers/ladderboard_workers
 
 .PHONY: run catalogue test test-compose chaos lint bench format setup setup-dev packages lock
@@ -49,12 +50,13 @@ lint: setup-dev
 	for cc in gcc clang; do \
 	    $$cc -Wall -Wextra -Werror -O2 -fsyntax-only -I$(NATIVE)/targets/native/include \
 	        -DHAS_VALGRIND -isystem $$(echo .venv/lib/*/site-packages/unicorn/include) \
-	        $$(find $(NATIVE) -name '*.c' -not -path '*/firmware/*') || exit; \
+	        $$(find $(NATIVE) -name '*.c' -not -path '*/firmware/*' -not -path '*/supercop/*') || exit; \
 	    $$cc -Wall -Wextra -Werror -fopenmp-simd -fsyntax-only -DSAMPLE=float -DPOWERS=4 \
 	        leakage/*/*.c || exit; \
 	done
 	arm-none-eabi-gcc -Wall -Wextra -Werror -O2 -fsyntax-only -I$(NATIVE)/targets/native/include \
 	    '-DLB_CALL=lb_scalarmult(out, in[0], in[1])' $(NATIVE)/targets/cortex_m4/firmware/*.c
+	$(BIN)/python -m tests.workers.lint
 	$(BIN)/python -m tests.rtl.lint
 
 format: setup-dev

@@ -105,9 +105,15 @@ MISTAKES = [
     ({"variants": [{"name": "v", "root": "."}]}, '"root" belongs at the top'),
     ({"variants": [{"name": "v"}, {"name": "v"}]}, '"a/v" on k283 .* is already in'),
     ({"published": [{"value": 1}]}, r"published\[0\].unit: this key is required"),
-    ({"kind": "dudect", "top": "x"}, 'the kind "dudect" is not supported by this version'),
-    ({"operation": "custom"}, '"custom" is not supported by this version'),
-    ({"build": {"command": "make"}}, '"build" is not supported by this version'),
+    ({"kind": "dudect", "top": "x"}, 'top: this key needs kind = "rtl"'),
+    ({"kind": "supercop"}, "curve: this key does not apply to supercop"),
+    ({"operation": "kem_dec"}, 'operation: .* needs kind = "supercop"'),
+    ({"operation": "custom"}, "primitive: a custom operation needs this key"),
+    ({"operation": "custom", "primitive": "p"}, "bytes: a custom operation needs this key"),
+    ({"bytes": {"secret": 1, "out": 0}}, "bytes.out: "),
+    ({"build": {"command": "make"}}, "build.outputs: this key is required"),
+    ({"build": {"command": "make", "outputs": "a.so"}}, "give a static library"),
+    ({"build": {"command": "make", "outputs": "../a.a"}}, "build.outputs: .* is outside root"),
 ]
 
 

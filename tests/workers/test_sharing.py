@@ -79,9 +79,9 @@ def test_an_object_is_shared_only_where_it_would_be_the_same(name, monkeypatch):
     binary(first, seed)
     compiled, original = [], compiler.Compiler._compile
 
-    def noting(self, source, *more):
-        compiled.append(source)
-        original(self, source, *more)
+    def noting(self, unit, *more):
+        compiled.append(unit.source)
+        original(self, unit, *more)
 
     monkeypatch.setattr(compiler.Compiler, "_compile", noting)
     assert binary(second, seed) == alone
@@ -96,7 +96,7 @@ def test_a_shared_object_still_counts_against_the_time_limit(monkeypatch):
     binary(first, seed)
     limits = []
 
-    def link(self, arguments):
+    def link(self, harness, arguments):
         limits.append(self._seconds_left)
         raise Fault("build-failed", "")
 
