@@ -217,7 +217,7 @@ def test_cancel(idle, service, mixed):
         ("/api/v1/runs?limit=0", 422),
         ("/api/v1/results?owner=%00", 422),
         ("/api/v1/results?curve=k2833", 422),
-        ("/api/v1/alerts", 501),
+        ("/api/v1/alerts?state=nonsense", 422),
     ],
 )
 def test_errors_are_problem_documents(idle, path, status):

@@ -16,16 +16,18 @@ from ladderboard_api.body_limit import BodyLimit
 from ladderboard_api.dependencies import visitor
 from ladderboard_api.rate_limit import RateLimit, StreamLimit
 from ladderboard_api.routes import (
+    alerts,
     health,
+    history,
     metrics,
     pages,
     pins,
     results,
     runs,
+    schedules,
     submissions,
     tokens,
     traces,
-    unsupported,
     workers,
 )
 
@@ -45,14 +47,25 @@ def create_app(engine: Engine, broker: Broker, settings: ServiceSettings) -> Fas
     app.state.metrics = CollectorRegistry()
     app.state.metrics.register(metrics.ServiceMetrics(engine, broker))
     app.state.closing = lambda: False  # a server replaces this, to end event streams when it stops
-    for resource in (submissions, runs, pins, results, traces, workers, tokens):
+    for resource in (
+        submissions,
+        runs,
+        pins,
+        results,
+        history,
+        schedules,
+        alerts,
+        traces,
+        workers,
+        tokens,
+    ):
         app.include_router(
             resource.router,
             prefix=problems.API_PREFIX,
             responses=problems.RESPONSES,
             dependencies=[Depends(visitor)],
         )
-    for resource in (health, metrics, pages, unsupported):
+    for resource in (health, metrics, pages):
         app.include_router(resource.router)
     problems.install(app)
     app.add_middleware(BodyLimit)

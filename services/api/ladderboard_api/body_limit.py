@@ -19,7 +19,7 @@ class BodyLimit:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["method"] != "POST":
+        if scope["type"] != "http" or scope["method"] not in ("POST", "PATCH"):
             return await self._app(scope, receive, send)
         request, received = Request(scope), 0
         limit, stated = SMALL_BODY_BYTES, f"{SMALL_BODY_BYTES // 1024} KiB"

@@ -6,13 +6,13 @@ from uuid import UUID
 
 from fastapi import Depends, HTTPException, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from pydantic import AfterValidator, Field
 from sqlalchemy import Engine
 
 from ladderboard.broker import Broker
 from ladderboard.report import RunSummary
 from ladderboard.store import runs
 from ladderboard.store.tokens import Caller
+from ladderboard.text import Line as Line
 from ladderboard_api.callers import identify, require_token
 
 
@@ -56,23 +56,20 @@ def _visible_run(run: _Summary) -> UUID:
     return UUID(run.id)
 
 
-def _one_line(text: str) -> str:
-    if not text.isprintable():
-        raise ValueError("give printable text on one line")
-    return text
-
-
 Writer = Annotated[Caller, Depends(_writer)]
 VisibleRun = Annotated[UUID, Depends(_visible_run)]
 
 
 def _own_run(caller: Writer, run: _Summary) -> UUID:
-    if caller.role != "admin" and run.owner != caller.owner:
-        raise HTTPException(403, "only a run's owner or an admin may do this")
+    require_owner(caller, run.owner)
     return UUID(run.id)
 
 
+def require_owner(caller: Caller, owner: str | None) -> None:
+    if caller.role != "admin" and owner != caller.owner:
+        raise HTTPException(403, "only its owner or an admin may do this")
+
+
 OwnRun = Annotated[UUID, Depends(_own_run)]
-Line = Annotated[str, Field(max_length=255), AfterValidator(_one_line)]
 Cursor = Annotated[int | None, Query(ge=0, lt=2**63, description="`next` of the page before")]
 Limit = Annotated[int, Query(ge=1, le=1000)]

@@ -10,12 +10,14 @@ from ladderboard import __version__
 from ladderboard.errors import BadInput
 from ladderboard.verdicts import ExitStatus
 from ladderboard_cli.commands import (
+    compare,
     demo,
     doctor,
     list_variants,
     new,
     parts,
     run,
+    schedule,
     serve,
     submit,
     token,
@@ -23,8 +25,6 @@ from ladderboard_cli.commands import (
 )
 from ladderboard_cli.output import print_json, say
 from ladderboard_workers.errors import EvaluationError
-
-UNSUPPORTED_COMMANDS = ("compare", "schedule")
 
 app = typer.Typer(
     help="Is this cryptographic code right, how many cycles does it take, and does it leak?",
@@ -37,6 +37,7 @@ app = typer.Typer(
 COMMANDS: dict[str, Callable[..., None]] = {
     "run": run.run,
     "list": list_variants.list_variants,
+    "compare": compare.compare,
     "submit": submit.submit,
     "traces": traces.traces,
     "new": new.new,
@@ -65,16 +66,10 @@ def _options(
     pass
 
 
-def _refuse(context: typer.Context) -> None:
-    raise BadInput(f"the command `{context.info_name}` is not supported by this version")
-
-
 for _name, _command in COMMANDS.items():
     app.command(_name, short_help=(_command.__doc__ or "").partition("\n")[0])(_command)
 app.add_typer(token.app, name="token")
-for _name in UNSUPPORTED_COMMANDS:
-    _any_arguments = {"allow_extra_args": True, "ignore_unknown_options": True}
-    app.command(_name, hidden=True, context_settings=_any_arguments)(_refuse)
+app.add_typer(schedule.app, name="schedule")
 
 
 def main() -> None:

@@ -35,8 +35,8 @@ def print_json(document: dict[str, Any]) -> None:
 class ProgressLines:
     """A line for each variant that finishes. A terminal also shows what is running."""
 
-    def __init__(self, total: int, spinner: Status) -> None:
-        self._total, self._spinner = total, spinner
+    def __init__(self, total: int | None, spinner: Status) -> None:
+        self._of_total, self._spinner = f"/{total}" if total else "", spinner
         self._finished = 0
 
     def show(self, progress: Progress) -> None:
@@ -44,15 +44,15 @@ class ProgressLines:
         states = progress.checks
         if waiting := [name for name in states if states[name] in ("queued", "running")]:
             step = f"{waiting[0]} is {states[waiting[0]]}"
-            self._spinner.update(Text(f"[{self._finished + 1}/{self._total}] {title}: {step}"))
+            self._spinner.update(Text(f"[{self._finished + 1}{self._of_total}] {title}: {step}"))
         else:
             self._finished += 1
             outcome = ", ".join(f"{name} {state}" for name, state in states.items())
-            say(f"[{self._finished}/{self._total}] {title}: {outcome}")
+            say(f"[{self._finished}{self._of_total}] {title}: {outcome}")
 
 
 @contextmanager
-def progress_lines(total: int) -> Iterator[ProgressLines]:
+def progress_lines(total: int | None) -> Iterator[ProgressLines]:
     # Redrawing competes with the code that is being timed, so it is slow.
     with _errors.status("waiting", refresh_per_second=2) as spinner:
         yield ProgressLines(total, spinner)

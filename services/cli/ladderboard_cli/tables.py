@@ -46,9 +46,9 @@ def print_report(report: Report) -> None:
         heads = _RTL_HEADS if variants[0].kind == "rtl" else {}
         has_flow = any(isinstance(variant.checks.flow, FlowResult) for variant in variants)
         leakage = tuple(name for name in _LEAKAGE if has_flow or name != "flow")
-        tables = [_table(_FIGURES + leakage[1:], rows, heads)]
+        tables = [table(_FIGURES + leakage[1:], rows, heads)]
         if out.measure(tables[0], options=out.options.update_width(1000)).maximum > out.width:
-            tables = [_table(_FIGURES, rows, heads), _table(leakage, rows, heads)]
+            tables = [table(_FIGURES, rows, heads), table(leakage, rows, heads)]
         out.print(*tables)
         for line in filter(None, map(_details, variants)):
             out.print(printable(line), soft_wrap=True)
@@ -66,10 +66,10 @@ def print_variants(variants: list[VariantReport]) -> None:
         dict(each) | {"variant": each.name, "curve": each.scheme, "claims": ", ".join(each.claims)}
         for each in variants
     ]
-    console().print(_table(columns, rows, {}))
+    console().print(table(columns, rows, {}))
 
 
-def _table(columns: Sequence[str], rows: Sequence[Row], heads: Mapping[str, str]) -> Table:
+def table(columns: Sequence[str], rows: Sequence[Row], heads: Mapping[str, str]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name in columns:
         # A figure that is cut short would read as another figure.

@@ -27,7 +27,8 @@ def about(place: str) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
-        raise BadInput(f"{place}: {error}") from error
+        kind = NotYours if isinstance(error, NotYours) else BadInput
+        raise kind(f"{place}: {error}") from error
 
 
 def did_you_mean(word: str, valid: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ import json
 import logging
 from datetime import datetime, timezone
 
-FIELDS = ("run", "job", "attempt", "worker", "owner")
+FIELDS = ("run", "job", "task", "attempt", "worker", "owner")
 """What a record may carry in `extra`."""
 
 

@@ -51,10 +51,14 @@ def make_plan(
         checks=tuple(name for name in CHECKS if name in asked or name == "verify"),
         profile=chosen,
         budget_seconds=budget or BUDGET_SECONDS[chosen],
-        seed=secrets.randbelow(MAX_SEED) if seed is None else seed,
+        seed=fresh_seed() if seed is None else seed,
         rtl_budget_seconds=budget or RTL_BUDGET_FACTOR * BUDGET_SECONDS[chosen],
         board=board,
     )
+
+
+def fresh_seed() -> int:
+    return secrets.randbelow(MAX_SEED)
 
 
 def _choose(what: str, word: str, valid: Iterable[Word]) -> Word:

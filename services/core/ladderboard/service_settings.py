@@ -21,6 +21,10 @@ class ServiceSettings(BaseSettings):
     """How long a job waits for a worker that can run it, before it is skipped."""
 
     sample_days: float = Field(90, gt=0, le=36500)
+    remeasure_seconds: float = Field(300, ge=0)
+    """How old a noisy figure is before an idle worker measures it again. With 0, none does."""
+
+    max_repository_mib: int = Field(512, ge=1)
     max_queued_jobs: int = Field(2000, ge=1)
     requests_per_second: float = Field(50, gt=0)
     heartbeat_file: Path | None = None

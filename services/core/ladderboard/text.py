@@ -1,6 +1,9 @@
 """Text as people save it, and as it is safe to show."""
 
 import codecs
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
 
 from ladderboard.errors import BadInput
 
@@ -46,3 +49,12 @@ def printable(text: str) -> str:
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def _one_line(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("give printable text on one line")
+    return text
+
+
+Line = Annotated[str, Field(max_length=255), AfterValidator(_one_line)]

@@ -123,7 +123,7 @@ def exit_status(report: Report, *, strict: bool) -> ExitStatus:
     if report.status == "failed":
         return ExitStatus.FAILED
     unanswered = any(
-        _is_unanswered(result)
+        is_unanswered(result)
         for variant in report.variants
         for result in variant.checks.requested().values()
     )
@@ -132,7 +132,7 @@ def exit_status(report: Report, *, strict: bool) -> ExitStatus:
     return ExitStatus.PASSED
 
 
-def _is_unanswered(result: Result | NoResult) -> bool:
+def is_unanswered(result: Result | NoResult) -> bool:
     parts = dict(result.tests).values() if isinstance(result, PowerResult) else [result]
     return result.status == "skipped" or "inconclusive" in (getattr(x, "verdict", 0) for x in parts)
 

@@ -2,8 +2,8 @@
 
 import errno
 import logging
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 from ladderboard.errors import BadInput
@@ -39,13 +39,26 @@ def evaluate(
     known_answers: Iterable[KnownAnswer] = (),
 ) -> tuple[VariantReport, Samples]:
     """Builds the variant and runs the plan's checks. Whatever the submission does is a result."""
-    evaluation = _Evaluation(variant, plan, host, on_progress)
+    with evaluated(variant, plan, host, on_progress, known_answers) as evaluation:
+        return evaluation.report, evaluation.samples
+
+
+@contextmanager
+def evaluated(
+    variant: Variant,
+    plan: Plan,
+    host: Host,
+    on_progress: Callable[[VariantReport], None],
+    known_answers: Iterable[KnownAnswer] = (),
+) -> Iterator["Evaluation"]:
+    """The same, for a caller that has more to do with the build."""
+    evaluation = Evaluation(variant, plan, host, on_progress)
     with ExitStack() as held:
         evaluation.run(held, known_answers)
-    return evaluation.report, evaluation.samples
+        yield evaluation
 
 
-class _Evaluation:
+class Evaluation:
     def __init__(
         self, variant: Variant, plan: Plan, host: Host, on_progress: Callable[[VariantReport], None]
     ) -> None:
@@ -58,17 +71,17 @@ class _Evaluation:
         self._checks = RTL_CHECKS if is_rtl else CHECKS
         self._seconds = (is_rtl and plan.rtl_budget_seconds) or plan.budget_seconds
         self._seconds_left = self._seconds
-        self._subject: Candidate | None = None
+        self.subject: Candidate | None = None
 
     def run(self, held: ExitStack, known_answers: Iterable[KnownAnswer]) -> None:
         for name in self._plan.checks:
             self._record(name, NoResult(status="running"))
             self._on_progress(self.report)
             try:
-                self._subject = self._subject or self._build(held, known_answers)
-                self._record(name, self._check(name, self._subject))
+                self.subject = self.subject or self._build(held, known_answers)
+                self._record(name, self._check(name, self.subject))
             except Fault as fault:
-                self._disqualify(name, fault)
+                self.disqualify(name, fault)
             except Unavailable as reason:
                 self._record(name, NoResult(status="skipped", reason=str(reason)))
             except (EvaluationError, BadInput) as reason:
@@ -120,7 +133,7 @@ class _Evaluation:
             self.samples["waveform"] = finding.waveform
         return finding.result
 
-    def _disqualify(self, name: CheckName, fault: Fault) -> None:
+    def disqualify(self, name: CheckName, fault: Fault) -> None:
         """Code that goes wrong in any check fails `verify`, and keeps no figure."""
         verify = self.report.checks.verify
         failed = VerifyResult(

@@ -1,18 +1,23 @@
-"""The scheduler: it makes up for lost workers, and clears out what is old."""
+"""The scheduler: it fires schedules, makes up for lost workers, and clears out what is old."""
 
 import logging
 import threading
 import time
+from collections.abc import Callable
+from functools import partial
 
 from sqlalchemy import Engine
 
 from ladderboard.service_settings import ServiceSettings
-from ladderboard.store import upkeep
+from ladderboard.store import firings, remeasuring, settling, tasks, upkeep
+from ladderboard_workers.regressions.webhooks import deliver_due
 from ladderboard_workers.rounds import keep_doing
 
 logger = logging.getLogger(__name__)
 
 _CLEARING_SECONDS = 60
+_TICK_SECONDS = 1
+_COURIERS = 4  # so that a webhook which is slow to answer holds up no other
 
 
 def schedule(engine: Engine, settings: ServiceSettings, stopping: threading.Event) -> None:
@@ -21,14 +26,28 @@ def schedule(engine: Engine, settings: ServiceSettings, stopping: threading.Even
     def one_round() -> None:
         nonlocal cleared
         if upkeep.settled(engine, settings.lease_seconds):
-            for job in upkeep.reap(engine):
-                logger.warning("a lease ended", extra=job.for_log)
+            for reap in (upkeep.reap, tasks.reap):
+                for lost in reap(engine):
+                    logger.warning("a lease ended", extra=lost.for_log)
             upkeep.unpin_stranded(engine, settings.lease_seconds)
         if upkeep.settled(engine, settings.wait_seconds):
             for job in upkeep.skip_hopeless(engine, settings.wait_seconds):
                 logger.warning("no worker can run this job", extra=job.for_log)
+            settling.report_stalled(engine, settings.wait_seconds)
+        if settings.remeasure_seconds:
+            remeasuring.remeasure_one(engine, settings.remeasure_seconds)
         if time.monotonic() > cleared + _CLEARING_SECONDS:
             upkeep.forget_old(engine, settings.sample_days)
             cleared = time.monotonic()
 
+    def tick() -> None:
+        for run_id in firings.fire_due(engine):
+            logger.info("a schedule fired", extra={"run": run_id})
+        settling.settle_finished(engine)
+
+    beside: list[tuple[Callable[[], None], float]] = [(tick, _TICK_SECONDS)]
+    beside += [(partial(deliver_due, engine), _TICK_SECONDS + n) for n in range(_COURIERS)]
+    for work, seconds in beside:
+        rounds = (work, seconds, stopping, None)
+        threading.Thread(target=keep_doing, args=rounds, daemon=True).start()
     keep_doing(one_round, min(5, settings.lease_seconds / 4), stopping, settings.heartbeat_file)

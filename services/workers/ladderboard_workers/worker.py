@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
+from types import ModuleType
 from typing import TypeVar
 from uuid import UUID
 
@@ -17,14 +18,17 @@ from ladderboard import store
 from ladderboard.broker import DRAIN_TASK, Broker, queue_of
 from ladderboard.report import Identity, VariantReport
 from ladderboard.service_settings import ServiceSettings
-from ladderboard.store import claims, jobs, runs, workers
+from ladderboard.store import claims, jobs, runs, tasks, workers
 from ladderboard.submission.archive import unpack
 from ladderboard.submission.variants import Variant, read_variants
 from ladderboard_workers import interruption
+from ladderboard_workers.errors import EvaluationError
 from ladderboard_workers.evaluate import evaluate
 from ladderboard_workers.host import Host
 from ladderboard_workers.host.announcement import describe_machine
 from ladderboard_workers.host.cores import Release
+from ladderboard_workers.regressions.fetching import fetch
+from ladderboard_workers.regressions.review import review
 from ladderboard_workers.rounds import keep_doing
 
 logger = logging.getLogger(__name__)
@@ -32,6 +36,7 @@ logger = logging.getLogger(__name__)
 HEARTBEAT_SECONDS = 1.0
 
 Value = TypeVar("Value")
+Work = jobs.Job | tasks.Task
 
 
 class Worker:
@@ -43,7 +48,7 @@ class Worker:
         self._host = replace(host, shared_lock=self._lock)
         self._machine = describe_machine(host)
         self._stopping, self._stopped = threading.Event(), threading.Event()
-        self._job: jobs.Job | None = None
+        self._job: Work | None = None
         self._job_changes = threading.Lock()
 
     def serve(self) -> None:
@@ -86,33 +91,40 @@ class Worker:
     def drain(self) -> None:
         # If the database fails here, the lease runs out, and the heartbeat wakes us again.
         with suppress(OperationalError):
+            turns: list[Callable[..., Work | None]] = [tasks.claim, claims.claim]
             while not self._stopping.is_set():
-                job = claims.claim(self._engine, self._machine, self._settings.lease_seconds)
-                if job is None:
+                turns.reverse()  # so that neither kind of work starves the other
+                claimed = (
+                    x(self._engine, self._machine, self._settings.lease_seconds) for x in turns
+                )
+                if (work := next(filter(None, claimed), None)) is None:
                     return
-                self._attempt(job)
+                self._attempt(work)
 
-    def _attempt(self, job: jobs.Job) -> None:
-        log = logging.LoggerAdapter(logger, job.for_log | {"worker": self._machine.id})
+    def _attempt(self, work: Work) -> None:
+        log = logging.LoggerAdapter(logger, work.for_log | {"worker": self._machine.id})
         log.info("claimed")
         try:
-            self._hold(job)
-            log.info("completed" if self._work(job) else "too late: the result was dropped")
+            self._hold(work)
+            done = self._work(work) if isinstance(work, jobs.Job) else self._serve_schedule(work)
+            log.info("completed" if done else "too late: the result was dropped")
         except interruption.Interrupted:
             log.info("stopped")
-            jobs.hand_back(self._engine, job)
+            _keeper(work).hand_back(self._engine, work)
         except Exception as error:
             log.exception("failed")
-            full = store.is_disk_full(error)
-            jobs.fail(
-                self._engine,
-                job,
-                "the database's disk was full"
-                if full
-                else f"the worker met {type(error).__name__}",
-            )
+            _keeper(work).fail(self._engine, work, _cause(error))
         finally:
             self._hold(None)
+
+    def _serve_schedule(self, task: tasks.Task) -> bool:
+        with suppress(tasks.Withdrawn):
+            if task.result:
+                review(self._engine, task, self._host, self._settings)
+            else:
+                fetch(self._engine, task, self._settings)
+            return True
+        return False
 
     def _work(self, job: jobs.Job) -> bool:
         wanted, plan = _patiently(partial(jobs.instructions, self._engine, job))
@@ -128,7 +140,7 @@ class Worker:
     def _lock(self, name: str) -> Release | None:
         return _patiently(partial(workers.try_lock, self._engine, name))
 
-    def _hold(self, job: jobs.Job | None) -> None:
+    def _hold(self, job: Work | None) -> None:
         with self._job_changes:
             self._job = job
             interruption.requested.clear()
@@ -140,11 +152,23 @@ class Worker:
         lease = self._settings.lease_seconds
         with self._job_changes:
             job = self._job
-            if job and not jobs.renew(self._engine, job, lease):
+            if job and not _keeper(job).renew(self._engine, job, lease):
                 interruption.requested.set()
         workers.announce(self._engine, self._machine, lease)
-        if not job and claims.any_for(self._engine, self._machine):
+        if not job and any(x.any_for(self._engine, self._machine) for x in (claims, tasks)):
             self._broker.wake([self._machine.id])
+
+
+def _keeper(work: Work) -> ModuleType:
+    """The part of the store that has its lease."""
+    return jobs if isinstance(work, jobs.Job) else tasks
+
+
+def _cause(error: Exception) -> str:
+    if store.is_disk_full(error):
+        return "the database's disk was full"
+    is_explained = isinstance(error, EvaluationError)
+    return str(error) if is_explained else f"the worker met {type(error).__name__}"
 
 
 def _patiently(query: Callable[[], Value]) -> Value:

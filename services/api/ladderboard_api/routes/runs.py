@@ -3,7 +3,7 @@
 import gzip
 import json
 from collections.abc import AsyncIterator, Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 import anyio
@@ -69,11 +69,14 @@ def list_runs(
     status: RunStatus | None = None,
     owner: Line | None = None,
     branch: Line | None = None,
+    purpose: Line | None = None,
+    schedule_id: UUID | None = None,
     cursor: Cursor = None,
     limit: Limit = 100,
 ) -> Response:
     """Runs, newest first, without their variants."""
-    page = runs.list_runs(engine, caller, cursor, limit, status=status, owner=owner, branch=branch)
+    filters = {"status": status, "owner": owner, "branch": branch, "purpose": purpose}
+    page = runs.list_runs(engine, caller, cursor, limit, **filters, schedule_id=schedule_id)
     return json_page(page)
 
 
@@ -116,9 +119,9 @@ def cancel_run(caller: Writer, run_id: OwnRun, engine: Database) -> Response:
     responses=_file("application/octet-stream"),
 )
 def read_samples(
-    run_id: VisibleRun, position: Position, check: CheckName, engine: Database
+    run_id: VisibleRun, position: Position, check: Literal[CheckName, "pairing"], engine: Database
 ) -> Response:
-    """The raw measurements behind a variant's `bench`, `timing` or `power`, as NumPy's .npz."""
+    """The raw measurements behind a variant's check or `pairing`, as NumPy's .npz."""
     content = _evidence(engine, run_id, position, check, f"samples of {check}, or they have")
     return download(content, "application/octet-stream", f"{run_id}-{position}-{check}.npz")
 
@@ -139,7 +142,9 @@ def read_waveform(run_id: VisibleRun, position: Position, engine: Database) -> R
 @router.get("/{id}/archive", response_class=Response, responses=_file("application/gzip"))
 def read_archive(run_id: VisibleRun, engine: Database) -> Response:
     """The files that were evaluated, as a .tar.gz."""
-    return download(runs.archive_of(engine, run_id), "application/gzip", f"{run_id}.tar.gz")
+    if not (archive := runs.archive_of(engine, run_id)):
+        raise HTTPException(404, "this run has not fetched its sources")
+    return download(archive, "application/gzip", f"{run_id}.tar.gz")
 
 
 def _evidence(engine: Engine, run_id: UUID, position: int, kind: Evidence, lack: str) -> bytes:

@@ -1,7 +1,9 @@
-"""The start and the end that `run`, `list` and `submit` share."""
+"""The start and the end that several commands share."""
 
+import signal
+import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
 
@@ -11,7 +13,10 @@ from ladderboard.submission.folders import gather
 from ladderboard.submission.tree import Tree
 from ladderboard.submission.variants import Variant, read_variants, select
 from ladderboard.verdicts import exit_status
-from ladderboard_cli.output import print_json
+from ladderboard_cli.output import print_json, say
+
+if TYPE_CHECKING:
+    from ladderboard_workers.host import Host
 
 
 def load(
@@ -32,6 +37,35 @@ def confirm_known_answers(variants: list[Variant], extra: list[KnownAnswer]) -> 
     """Raises BadInput before anything is built."""
     for variant in variants:
         list(supplied_cases(variant, extra))
+
+
+def prepare_host() -> "Host":
+    from ladderboard_workers.host import this_host
+
+    # As an exception, a signal ends the sandboxed processes and removes their folders.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as it is under nohup
+            signal.signal(ending, lambda number, frame: sys.exit(128 + number))
+    host = this_host()
+    if not host.sandbox.isolates:
+        say("warning: this machine cannot isolate the code; see `ladderboard doctor`", "yellow")
+    return host
+
+
+def ask(method: str, path: str, **request: Any) -> Any:
+    from ladderboard_cli.client import client_from_environment
+
+    return client_from_environment().ask(method, path, **request)
+
+
+def every_item(path: str, filters: dict[str, str] | None = None) -> list[dict[str, Any]]:
+    """From all the pages of a list."""
+    page = ask("GET", path, params=filters)
+    items: list[dict[str, Any]] = page["items"]
+    while page["next"]:
+        page = ask("GET", path, params=(filters or {}) | {"cursor": page["next"]})
+        items += page["items"]
+    return items
 
 
 def conclude(report: Report, *, as_json: bool, strict: bool) -> NoReturn:

@@ -40,7 +40,7 @@ def api(port: options.Port = 8000, host: options.Host = "127.0.0.1") -> None:
 
 
 def scheduler() -> None:
-    """Requeue lost jobs and clear out old samples, until stopped."""
+    """Fire schedules, send webhooks, requeue lost jobs and clear out old samples, until stopped."""
     from ladderboard_cli.local_service import until_signalled
     from ladderboard_workers.scheduler import schedule
 

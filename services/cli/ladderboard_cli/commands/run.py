@@ -1,7 +1,5 @@
 """ladderboard run"""
 
-import signal
-import sys
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Annotated
@@ -16,7 +14,7 @@ from ladderboard.speedups import with_speedups
 from ladderboard.submission.variants import Variant, select
 from ladderboard.verdicts import run_status
 from ladderboard_cli import options
-from ladderboard_cli.commands.common import conclude, confirm_known_answers, load_all
+from ladderboard_cli.commands.common import conclude, confirm_known_answers, load_all, prepare_host
 from ladderboard_cli.kept_output import KeptOutput
 from ladderboard_cli.output import progress_lines, say
 
@@ -42,7 +40,6 @@ def run(
 ) -> None:
     """Evaluate every manifest under the paths on this machine, with no server."""
     from ladderboard_cli.batch import Batch, evaluating
-    from ladderboard_workers.host import this_host
 
     plan = make_plan(checks or [], profile, budget, seed, board)
     tree, offered = load_all(paths)
@@ -50,14 +47,7 @@ def run(
     answers = [each for file in vectors or [] for each in _read_vectors(file, offered, variants)]
     confirm_known_answers(variants, answers)
     kept = KeptOutput(out, tree) if out else None
-    # As an exception, a signal ends the sandboxed processes and removes their folders.
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(ending) != signal.SIG_IGN:  # as it is under nohup
-            signal.signal(ending, lambda number, frame: sys.exit(128 + number))
-    started_at, host = datetime.now(timezone.utc), this_host()
-    if not host.sandbox.isolates:
-        say("warning: this machine cannot isolate the code; see `ladderboard doctor`", "yellow")
-
+    started_at, host = datetime.now(timezone.utc), prepare_host()
     finished = {}
     with (
         evaluating(Batch(variants, plan, host, answers)) as outcomes,

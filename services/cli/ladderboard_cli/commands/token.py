@@ -1,12 +1,13 @@
 """ladderboard token"""
 
 import os
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 import typer
 
 from ladderboard_cli import options
+from ladderboard_cli.commands.common import ask, every_item
 from ladderboard_cli.output import print_json, say
 
 app = typer.Typer(
@@ -24,7 +25,7 @@ def create(
 ) -> None:
     """Print a new token. Without LADDERBOARD_TOKEN, write it straight to the database."""
     if os.environ.get("LADDERBOARD_TOKEN"):
-        issued = _ask("POST", "/tokens", json={"owner": owner, "role": role})
+        issued = ask("POST", "/tokens", json={"owner": owner, "role": role})
     else:
         from ladderboard.store import tokens
         from ladderboard_cli.commands.parts import open_database, require_answer
@@ -42,11 +43,7 @@ def create(
 @app.command("list")
 def list_tokens(as_json: options.Json = False) -> None:
     """List the tokens, newest first."""
-    page = _ask("GET", "/tokens")
-    items = page["items"]
-    while page["next"]:
-        page = _ask("GET", "/tokens", params={"cursor": page["next"]})
-        items += page["items"]
+    items = every_item("/tokens")
     if as_json:
         print_json({"items": items, "next": None})
         return
@@ -58,10 +55,4 @@ def list_tokens(as_json: options.Json = False) -> None:
 @app.command()
 def revoke(id: Annotated[UUID, typer.Argument(help="As `token list` shows it.")]) -> None:
     """Revoke a token, at once."""
-    _ask("DELETE", f"/tokens/{id}")
-
-
-def _ask(method: str, path: str, **request: Any) -> Any:
-    from ladderboard_cli.client import client_from_environment
-
-    return client_from_environment().ask(method, path, **request)
+    ask("DELETE", f"/tokens/{id}")

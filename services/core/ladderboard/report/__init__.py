@@ -259,6 +259,8 @@ class RunSummary(Document):
     branch: str | None = None
     revision: str | None = None
     purpose: str | None = None
+    schedule_id: str | None = None
+    reason: str | None = Field(None, description="What went wrong in fetching a scheduled run")
     submitted_at: datetime | None = None
 
 

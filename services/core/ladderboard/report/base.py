@@ -11,8 +11,8 @@ Claim = Literal[
 ClaimOutcome = Literal["upheld", "refuted", "untested"]
 Correctness = Literal["correct", "unchecked", "wrong", "crashed", "timed-out", "build-failed"]
 Leakage = Literal["leak", "no-leak-found", "inconclusive"]
-Evidence = Literal[CheckName, "waveform"]
-"""The files that are kept beside a result: a check's raw samples, or a failing case's waveform."""
+Evidence = Literal[CheckName, "pairing", "waveform"]
+"""The files that are kept beside a result: raw samples, or a failing case's waveform."""
 Profile = Literal["quick", "standard", "thorough"]
 RunStatus = Literal["queued", "running", "passed", "failed", "error", "cancelled"]
 

@@ -23,6 +23,7 @@ def connect(url: str) -> Engine:
         raise BadInput("LADDERBOARD_DATABASE_URL: expected postgresql://USER@HOST/NAME") from error
     return create_engine(
         address,
+        hide_parameters=True,  # or an error would log a schedule's credentials
         pool_pre_ping=True,
         pool_timeout=10,
         connect_args={"connect_timeout": 2, "tcp_user_timeout": 10_000, "options": _SESSION},

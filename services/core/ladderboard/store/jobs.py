@@ -1,11 +1,12 @@
 """A job's life. A worker holds a job by a lease, and writes only while its attempt is current."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Connection, Engine, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Engine, Row, func, insert, select, update
 
 from ladderboard.plan import Plan
 from ladderboard.report import CheckName, Evidence, NoResult, VariantReport
@@ -38,9 +39,12 @@ def instructions(engine: Engine, job: Job) -> tuple[VariantReport, Plan]:
         run = connection.execute(select(runs).where(runs.c.id == job.run_id)).one()
         variant = progress.read_variant(connection, job.run_id, job.position)
     checks = tuple(name for name in run.checks if name in ("verify", *(job.checks or run.checks)))
-    return variant, Plan(
-        checks, run.profile, run.budget_seconds, run.seed, run.rtl_budget_seconds, bool(run.board)
-    )
+    return variant, replace(plan_of(run), checks=checks)
+
+
+def plan_of(run: Row[Any]) -> Plan:
+    budgets = run.budget_seconds, run.seed, run.rtl_budget_seconds
+    return Plan(tuple(run.checks), run.profile, *budgets, bool(run.board))
 
 
 def renew(engine: Engine, job: Job, lease_seconds: float) -> bool:

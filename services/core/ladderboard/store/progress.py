@@ -2,13 +2,13 @@
 
 from uuid import UUID
 
-from sqlalchemy import Connection, Engine, exists, func, select, update
+from sqlalchemy import Connection, Engine, exists, func, insert, select, update
 
 from ladderboard.report import UNFINISHED, CheckName, NoResult, RunStatus, VariantReport
 from ladderboard.speedups import with_speedups
 from ladderboard.store.events import add_run_event, add_variant_event
 from ladderboard.store.runs import variants_of
-from ladderboard.store.tables import jobs, results, runs
+from ladderboard.store.tables import jobs, noisy_results, results, runs
 from ladderboard.verdicts import run_status, with_share, without_results
 
 
@@ -59,30 +59,37 @@ def finish_run_if_done(connection: Connection, run_id: UUID) -> None:
     if not connection.scalar(
         select(exists().where(jobs.c.run_id == run_id, jobs.c.state != "closed"))
     ):
-        _finish(connection, run_id, run_status(variants_of(connection, run_id)))
+        finish(connection, run_id, run_status(variants_of(connection, run_id)))
 
 
 def cancel_run(engine: Engine, run_id: UUID) -> RunStatus:
-    """Variants that have finished keep their results. Returns the run's status from now on."""
     with engine.begin() as connection:
-        if (status := lock_run(connection, run_id)) not in UNFINISHED:
-            return status
-        close = update(jobs).where(jobs.c.run_id == run_id, jobs.c.state != "closed")
-        skipped = NoResult(status="skipped", reason="the run was cancelled")
-        for position, share in connection.execute(
-            close.values(state="closed").returning(jobs.c.position, jobs.c.checks)
-        ).all():
-            variant = read_variant(connection, run_id, position)
-            write_variant(connection, run_id, position, without_results(variant, skipped), share)
-        _finish(connection, run_id, "cancelled")
+        return cancel(connection, run_id)
+
+
+def cancel(connection: Connection, run_id: UUID) -> RunStatus:
+    """Variants that have finished keep their results. Returns the run's status from now on."""
+    if (status := lock_run(connection, run_id)) not in UNFINISHED:
+        return status
+    close = update(jobs).where(jobs.c.run_id == run_id, jobs.c.state != "closed")
+    skipped = NoResult(status="skipped", reason="the run was cancelled")
+    for position, share in connection.execute(
+        close.values(state="closed").returning(jobs.c.position, jobs.c.checks)
+    ).all():
+        variant = read_variant(connection, run_id, position)
+        write_variant(connection, run_id, position, without_results(variant, skipped), share)
+    finish(connection, run_id, "cancelled")
     return "cancelled"
 
 
-def _finish(connection: Connection, run_id: UUID, status: RunStatus) -> None:
+def finish(connection: Connection, run_id: UUID, status: RunStatus) -> None:
     for position, variant in enumerate(with_speedups(variants_of(connection, run_id))):
+        own = (results.c.run_id == run_id, results.c.position == position)
         if variant.speedup:
-            own = update(results).where(results.c.run_id == run_id, results.c.position == position)
-            connection.execute(own.values(document=variant.to_json()))
+            connection.execute(update(results).where(*own).values(document=variant.to_json()))
+        if getattr(variant.checks.bench, "noisy", False) and status != "cancelled":
+            noisy = select(results.c.id).where(*own)
+            connection.execute(insert(noisy_results).from_select(["result"], noisy))
     add_run_event(connection, run_id, status)
     connection.execute(
         update(runs).where(runs.c.id == run_id).values(status=status, finished_at=func.now())

@@ -27,7 +27,7 @@ def find_report(engine: Engine, run_id: UUID, caller: Caller | None) -> Report |
 
 
 def list_runs(
-    engine: Engine, caller: Caller | None, cursor: int | None, limit: int, **filters: str | None
+    engine: Engine, caller: Caller | None, cursor: int | None, limit: int, **filters: object
 ) -> Page[RunSummary]:
     wanted = (runs.c[name] == value for name, value in filters.items() if value is not None)
     query = select(runs).where(visible_to(caller, runs), *wanted)
@@ -44,11 +44,12 @@ def find_samples(engine: Engine, run_id: UUID, position: int, check: str) -> byt
 
 
 def archive_of(engine: Engine, run_id: UUID) -> bytes:
+    """Empty for a scheduled run that has fetched nothing."""
     query = select(archives.c.content).where(
         archives.c.sha256 == runs.c.archive_sha256, runs.c.id == run_id
     )
     with engine.connect() as connection:
-        return bytes(connection.execute(query).scalar_one())
+        return bytes(connection.scalar(query) or b"")
 
 
 def variants_of(connection: Connection, run_id: UUID) -> list[VariantReport]:
@@ -80,4 +81,5 @@ def _find(connection: Connection, run_id: UUID, caller: Caller | None) -> RunSum
 
 
 def _summary(row: Row[Any]) -> RunSummary:
-    return RunSummary.model_validate({**row._asdict(), "id": str(row.id)})
+    ids = {"id": str(row.id), "schedule_id": row.schedule_id and str(row.schedule_id)}
+    return RunSummary.model_validate(row._asdict() | ids)

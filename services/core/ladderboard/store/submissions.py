@@ -44,8 +44,7 @@ class Submission:
 
 def create_run(engine: Engine, submission: Submission, max_queued_jobs: int) -> UUID:
     """The new run's id, or that of the run which already has this idempotency key."""
-    run_id, plan = uuid4(), submission.plan
-    sha256 = hashlib.sha256(submission.archive).hexdigest()
+    run_id = uuid4()
     run = insert(runs).values(
         id=run_id,
         owner=submission.owner,
@@ -53,24 +52,14 @@ def create_run(engine: Engine, submission: Submission, max_queued_jobs: int) -> 
         branch=submission.branch,
         revision=submission.revision,
         purpose=submission.purpose,
-        archive_sha256=sha256,
+        archive_sha256=hashlib.sha256(submission.archive).hexdigest(),
         idempotency_key=submission.idempotency_key,
         request_sha256=submission.request_sha256,
-        version=__version__,
-        checks=list(plan.checks),
-        profile=plan.profile,
-        budget_seconds=plan.budget_seconds,
-        rtl_budget_seconds=plan.rtl_budget_seconds,
-        seed=plan.seed,
-        board=plan.board or None,
-        status="queued",
+        **queued_run(submission.plan),
     )
     with engine.begin() as connection:
-        # An owner's submissions pass one at a time, so that two cannot both fit under the limit.
-        owner = select(owners).where(owners.c.name == submission.owner)
-        connection.execute(owner.with_for_update(key_share=True))
-        archive = insert(archives).values(sha256=sha256, content=submission.archive)
-        connection.execute(archive.on_conflict_do_nothing())
+        lock_owner(connection, submission.owner)
+        add_archive(connection, submission.archive)
         if not connection.scalar(run.on_conflict_do_nothing().returning(runs.c.id)):
             earlier = connection.execute(
                 select(runs.c.id, runs.c.request_sha256).where(
@@ -83,14 +72,40 @@ def create_run(engine: Engine, submission: Submission, max_queued_jobs: int) -> 
                     f"this Idempotency-Key was used for a different request, run {earlier.id}"
                 )
             return UUID(str(earlier.id))
-        _take_names(connection, submission)
-        _check_quota(connection, submission, max_queued_jobs)
-        _add_jobs(connection, run_id, submission)
+        take_names(connection, submission)
+        add_jobs(connection, run_id, submission, max_queued_jobs)
         add_run_event(connection, run_id, "queued")
     return run_id
 
 
-def _take_names(connection: Connection, submission: Submission) -> None:
+def queued_run(plan: Plan) -> dict[str, object]:
+    """The columns of a new run that follow from its plan."""
+    return {
+        "version": __version__,
+        "checks": list(plan.checks),
+        "profile": plan.profile,
+        "budget_seconds": plan.budget_seconds,
+        "rtl_budget_seconds": plan.rtl_budget_seconds,
+        "seed": plan.seed,
+        "board": plan.board or None,
+        "status": "queued",
+    }
+
+
+def lock_owner(connection: Connection, owner: str) -> None:
+    """An owner's runs are stored one at a time, so that two cannot both fit under a limit."""
+    connection.execute(select(owners).where(owners.c.name == owner).with_for_update(key_share=True))
+
+
+def add_archive(connection: Connection, archive: bytes) -> str:
+    sha256 = hashlib.sha256(archive).hexdigest()
+    connection.execute(
+        insert(archives).values(sha256=sha256, content=archive).on_conflict_do_nothing()
+    )
+    return sha256
+
+
+def take_names(connection: Connection, submission: Submission) -> None:
     names = sorted({variant.implementation for variant in submission.variants})
     rows = [{"name": name, "owner": submission.owner} for name in names]
     connection.execute(insert(implementations).values(rows).on_conflict_do_nothing())
@@ -113,7 +128,8 @@ def _check_quota(connection: Connection, submission: Submission, limit: int) -> 
         )
 
 
-def _add_jobs(connection: Connection, run_id: UUID, submission: Submission) -> None:
+def add_jobs(connection: Connection, run_id: UUID, submission: Submission, limit: int) -> None:
+    _check_quota(connection, submission, limit)
     result_rows, job_rows = [], []
     # Where no board is known, no job waits for one: the variant's own job skips `power`.
     apart = submission.plan.board and any(BOARD in each.tools for each in known_workers(connection))

@@ -19,7 +19,7 @@ runs = _table(
     "runs",
     "id number owner private branch revision purpose archive_sha256 idempotency_key request_sha256 "
     "version profile budget_seconds rtl_budget_seconds seed board status "
-    "submitted_at started_at finished_at",
+    "schedule_id reason submitted_at started_at finished_at",
     checks=ARRAY(Text),
 )
 results = _table(
@@ -33,10 +33,33 @@ pins = _table("pins", "run_id")
 jobs = _table(
     "jobs",
     "id run_id position owner testbed state attempt failures worker "
-    "queued_at claimed_at lease_ends_at",
+    "queued_at claimed_at lease_ends_at pinned_until",
     needs=JSONB(),
     checks=ARRAY(Text),
 )
+schedules = _table(
+    "schedules",
+    "id number owner private webhook_secret next_at created_at",
+    definition=JSON(),
+    trusted=ARRAY(Text),
+)
+firings = _table("firings", "run_id schedule_id lane due_at trouble settled")
+watches = _table("watches", "id schedule_id lane identity baseline examined")
+tasks = _table(
+    "tasks",
+    "id run_id watch result testbed attempt failures worker queued_at lease_ends_at",
+    needs=JSONB(),
+)
+alerts = _table(
+    "alerts",
+    "id number schedule_id owner private lane identity key kind cause "
+    "implementation variant curve primitive operation "
+    "reference state holds reason raised_at closed_at",
+    document=JSON(),
+    signs=ARRAY(Text),
+)
+deliveries = _table("deliveries", "id number schedule_id body attempts next_at problem")
+noisy_results = _table("noisy_results", "result")
 workers = _table("workers", "id started_at seen_at live_until", document=JSON())
 latest = _table(
     "latest",

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import Engine, delete, exists, func, select, update
+from sqlalchemy import Engine, case, delete, exists, func, select, update
 
 from ladderboard.needs import lacking
 from ladderboard.report import NoResult
@@ -13,6 +13,7 @@ from ladderboard.store.workers import live_within
 from ladderboard.verdicts import without_results
 
 _QUEUED = jobs.c.state == "queued"
+_WAITING = func.coalesce(jobs.c.pinned_until > func.now(), False)
 _BATCH = 200
 
 
@@ -38,12 +39,14 @@ def unpin_stranded(engine: Engine, lease_seconds: float) -> None:
     """Frees the jobs whose testbed has had no worker for them in the last lease."""
     with engine.connect() as connection:
         recent = live_within(connection, lease_seconds)
-        kinds = select(jobs.c.testbed, jobs.c.needs).where(_QUEUED, jobs.c.testbed.is_not(None))
+        kinds = select(jobs.c.testbed, jobs.c.needs).where(
+            _QUEUED, jobs.c.testbed.is_not(None), ~_WAITING
+        )
         pinned = connection.execute(kinds.distinct()).all()
     for testbed, needs in pinned:
         if lacking(needs, (each for each in recent if each.testbed.id == testbed)):
             stranded = select(jobs.c.id).where(
-                _QUEUED, jobs.c.testbed == testbed, jobs.c.needs == needs
+                _QUEUED, jobs.c.testbed == testbed, jobs.c.needs == needs, ~_WAITING
             )
             free = update(jobs).where(jobs.c.id.in_(stranded.with_for_update(skip_locked=True)))
             with engine.begin() as connection:
@@ -57,12 +60,17 @@ def skip_hopeless(engine: Engine, wait_seconds: float) -> list[Job]:
         if not live_within(connection, 0):
             return []
         recent = live_within(connection, wait_seconds)
+        only = func.coalesce(case((_WAITING, jobs.c.testbed)), "")
         hopeless = [
-            (Job(*row), missing)
-            for needs in connection.scalars(select(jobs.c.needs).where(*old).distinct()).all()
-            if (missing := lacking(needs, recent))
+            (Job(*row), missing + (f", on the testbed {testbed}" if testbed else ""))
+            for needs, testbed in connection.execute(
+                select(jobs.c.needs, only).where(*old).distinct()
+            ).all()
+            if (missing := lacking(needs, (x for x in recent if testbed in ("", x.testbed.id))))
             for row in connection.execute(
-                select(*JOB_COLUMNS).where(*old, jobs.c.needs == needs).limit(_BATCH)
+                select(*JOB_COLUMNS)
+                .where(*old, jobs.c.needs == needs, only == testbed)
+                .limit(_BATCH)
             )
         ]
     for job, missing in hopeless:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Engine, exists, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from ladderboard.needs import Machine
-from ladderboard.store.tables import jobs, workers
+from ladderboard.store.tables import jobs, tasks, workers
 
 
 class LiveWorker(Machine):
@@ -45,7 +45,9 @@ def known_workers(connection: Connection) -> list[LiveWorker]:
 
 def live_within(connection: Connection, seconds: float) -> list[LiveWorker]:
     """Those that were live at some time in the last `seconds`."""
-    busy = exists().where(jobs.c.state == "running", jobs.c.worker == workers.c.id).label("busy")
+    has_job = exists().where(jobs.c.state == "running", jobs.c.worker == workers.c.id)
+    has_task = exists().where(tasks.c.lease_ends_at > func.now(), tasks.c.worker == workers.c.id)
+    busy = (has_job | has_task).label("busy")
     query = select(workers.c.document, workers.c.started_at, workers.c.seen_at, busy).where(
         workers.c.live_until > func.now() - timedelta(seconds=seconds)
     )

@@ -29,6 +29,22 @@ def gather(paths: Sequence[Path]) -> tuple[Tree, str]:
         raise BadInput(f"{error.filename}: {error.strerror}") from error
 
 
+def gather_laid_over(path: Path, overlay: Path) -> tuple[Tree, str]:
+    """Like `gather`. A folder that has no manifest is taken whole, with the overlay's files."""
+    if not (overlay / MANIFEST).is_file():
+        raise BadInput(f"{overlay}: an overlay is a folder with a {MANIFEST}")
+    try:
+        if not path.is_dir() or any(file.name == MANIFEST for file in _walk(path)):
+            return gather([path])
+        builder = TreeBuilder()
+        for folder in (path.resolve(), overlay.resolve()):
+            _read_root(folder, folder, builder)
+        builder.add_file(MANIFEST, _start_of(overlay / MANIFEST, MAX_MANIFEST_BYTES))
+    except OSError as error:
+        raise BadInput(f"{error.filename}: {error.strerror}") from error
+    return builder.finish(), _shown(path.resolve())
+
+
 def _manifests(path: Path) -> dict[Path, bytes]:
     """Those under the path, and those that its folders imply."""
     if not path.exists():

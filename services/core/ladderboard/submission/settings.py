@@ -149,6 +149,7 @@ Compiler = Annotated[
 ]
 Primitive = Annotated[Name, AfterValidator(str.lower)]
 Size = Annotated[StrictInt, Field(ge=0, le=MAX_BUFFER_BYTES)]
+Percent = Annotated[float, Field(ge=0, le=1000, strict=True)]
 
 
 class Table(BaseModel):
@@ -181,6 +182,11 @@ class Sizes(Table):
     secret: Size
     public: Size = 0
     out: Annotated[Size, Field(ge=1)]
+
+
+class Tolerances(Table):
+    cycles: Percent | None = None
+    size: Percent | None = None
 
 
 class OwnBuild(Table):
@@ -224,6 +230,7 @@ class Settings(Table):
     edge_cases: StrictBool = True
     vectors: Paths = []
     published: Annotated[list[Figure], Field(max_length=50)] = []
+    thresholds: Tolerances = Tolerances()
     power_window: Annotated[tuple[int, int] | None, PlainValidator(_window)] = None
     top: Identifier | None = None
     core: Identifier | None = None
@@ -248,6 +255,8 @@ class Settings(Table):
         for key in variant.model_fields_set:
             old, new = getattr(self, key), getattr(variant, key)
             changes[key] = old | new if isinstance(old, dict) and isinstance(new, dict) else new
+            if isinstance(new, Tolerances):
+                changes[key] = old.model_copy(update=new.model_dump(exclude_unset=True))
         return self.model_copy(update=changes)
 
 

@@ -1,5 +1,7 @@
 """From timed slices to a figure in cycles, with an interval that covers a repeat of the run."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -63,6 +65,17 @@ def slope(short: Estimate, long: Estimate, steps: int) -> Estimate:
         high=max(long.high - short.low, 0) / steps,
         noisy=short.noisy or long.noisy,
     )
+
+
+def median_interval(values: Sequence[float], confidence: float = 0.95) -> tuple[float, float]:
+    """From order statistics: the number of values below the true median is binomial."""
+    ordered, size, tail = sorted(values), len(values), 0
+    for rank in range(size):
+        tail += math.comb(size, rank)
+        if tail / 2**size > (1 - confidence) / 2:
+            break
+    outside = max(rank - 1, 0)
+    return ordered[outside], ordered[-1 - outside]
 
 
 def _noisy(samples: Samples) -> Estimate:

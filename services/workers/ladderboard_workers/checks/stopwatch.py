@@ -44,9 +44,13 @@ class Stopwatch:
     def floor(self) -> float:
         return self._subject.host.clock.floor(self._lowest_sentinel)
 
+    @property
+    def _cpus(self) -> tuple[int, ...]:
+        return self._reservation.cpus[: self._subject.variant.settings.threads]
+
     def calls_per_request(self) -> int:
         """As many as take REQUEST_SECONDS, or longer where preparing even one input is slow."""
-        most = most_calls(self._bytes_per_call, len(self._reservation.cpus))
+        most = most_calls(self._bytes_per_call, len(self._cpus))
         seconds = max(REQUEST_SECONDS, 2 * self._quickest_preparing)
         return max(
             1, min(int(seconds / self.call_seconds), most, self._subject.operation.most_calls)
@@ -58,7 +62,7 @@ class Stopwatch:
         cold = self._program is None
         build = self._subject.build
         self._program = self._program or build.start(
-            self._reservation.cpus, self.event, watched=build.census.threaded
+            self._cpus, self.event, watched=build.census.threaded
         )
         size = len(inputs[0])
         most = min(_MOST_SLICE_CALLS, size // least_slices)
@@ -113,12 +117,7 @@ class Stopwatch:
 @contextmanager
 def stopwatch(subject: Subject, budget: Budget, purpose: int) -> Iterator[Stopwatch]:
     """`purpose` gives each check its own inputs."""
-    threads, cores = subject.variant.settings.threads, len(physical_cores())
-    if busy := subject.build.census.excess:
-        raise Unavailable(too_many_threads(busy, threads))
-    if cores < threads:
-        raise Unavailable(f"it needs {threads} cores, and this machine has {cores}")
-    with reserve_core(subject.host.shared_lock, threads) as reservation:
+    with reserve_core(subject.host.shared_lock, cores_to_time(subject)) as reservation:
         budget.restart()
         watch = Stopwatch(subject, reservation, purpose)
         try:
@@ -127,3 +126,13 @@ def stopwatch(subject: Subject, budget: Budget, purpose: int) -> Iterator[Stopwa
             watch.audit.conclude()
         finally:
             watch.close()
+
+
+def cores_to_time(subject: Subject) -> int:
+    """Raises Unavailable if it cannot be timed here."""
+    threads, cores = subject.variant.settings.threads, len(physical_cores())
+    if busy := subject.build.census.excess:
+        raise Unavailable(too_many_threads(busy, threads))
+    if cores < threads:
+        raise Unavailable(f"it needs {threads} cores, and this machine has {cores}")
+    return threads

@@ -1,12 +1,12 @@
 """How many clock cycles, and in which phases?"""
 
-import math
 import statistics
 from collections.abc import Sequence
 
 import numpy as np
 
 from ladderboard.report import BenchResult
+from ladderboard_workers.checks.estimate import median_interval
 from ladderboard_workers.checks.rtl.design import Design
 from ladderboard_workers.checks.subject import Budget, Finding, as_npz
 from ladderboard_workers.targets.rtl.simulator import Simulation
@@ -22,7 +22,7 @@ def bench(design: Design, budget: Budget) -> Finding:
     paper = statistics.median(sum(each.phases[value] for value in counted) for each in random)
     result = BenchResult(
         cycles=statistics.median(counts),
-        ci95=_median_interval(counts),
+        ci95=median_interval(counts),
         counter="simulated",
         noisy=False,
         samples=len(random),
@@ -40,17 +40,6 @@ def bench(design: Design, budget: Budget) -> Finding:
         cases=np.array([trial.case.name for trial in design.passed]),
     )
     return Finding(result, raw)
-
-
-def _median_interval(counts: Sequence[int]) -> tuple[float, float]:
-    """From order statistics: the number of counts below the true median is binomial."""
-    size, tail = len(counts), 0
-    for rank in range(size):
-        tail += math.comb(size, rank)
-        if tail > 0.025 * 2**size:
-            break
-    outside = max(rank - 1, 0)
-    return counts[outside], counts[-1 - outside]
 
 
 def _phases(names: Sequence[str], simulations: Sequence[Simulation]) -> dict[str, float]:

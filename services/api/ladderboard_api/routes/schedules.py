@@ -1,0 +1,146 @@
+"""Schedules: making, reading, changing, triggering and deleting them."""
+
+from contextlib import suppress
+from typing import Annotated, Any
+from uuid import UUID, uuid4
+
+from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import ValidationError
+from sqlalchemy import Engine
+
+from ladderboard.addresses import Unresolved, resolve
+from ladderboard.errors import BadInput, about
+from ladderboard.report import Report
+from ladderboard.report.regressions import Schedule
+from ladderboard.schedules import Definition
+from ladderboard.store import firings, schedules
+from ladderboard.store.implementations import latest_submitted
+from ladderboard.store.pages import Page
+from ladderboard.store.tokens import Caller
+from ladderboard.store.workers import list_live
+from ladderboard_api.dependencies import (
+    Cursor,
+    Database,
+    Limit,
+    Line,
+    Visitor,
+    Waker,
+    Writer,
+    require_owner,
+)
+from ladderboard_api.responses import json_page
+from ladderboard_api.routes.runs import report_of
+
+router = APIRouter(prefix="/schedules", tags=["schedules"])
+
+
+def _visible(id: str, engine: Database, caller: Visitor) -> Schedule:
+    with suppress(ValueError):
+        if schedule := schedules.find_schedule(engine, UUID(id), caller):
+            return schedule
+    raise HTTPException(404, "there is no such schedule")
+
+
+VisibleSchedule = Annotated[Schedule, Depends(_visible)]
+
+
+def _own(caller: Writer, schedule: VisibleSchedule) -> UUID:
+    require_owner(caller, schedule.owner)
+    return UUID(schedule.id)
+
+
+OwnSchedule = Annotated[UUID, Depends(_own)]
+
+
+@router.post("", status_code=201, response_model=Schedule)
+def create_schedule(definition: Definition, caller: Writer, engine: Database) -> Response:
+    """The secret that signs its webhooks is shown only now."""
+    _check(engine, caller, caller.owner, definition, None)
+    schedule_id, secret = schedules.create(engine, caller, definition)
+    return _answer(engine, schedule_id, caller, definition.webhook and secret, 201)
+
+
+@router.get("", response_model=Page[Schedule])
+def list_schedules(
+    engine: Database,
+    caller: Visitor,
+    owner: Line | None = None,
+    cursor: Cursor = None,
+    limit: Limit = 100,
+) -> Response:
+    return json_page(schedules.list_schedules(engine, caller, cursor, limit, owner=owner))
+
+
+@router.get("/{id}", response_model=Schedule)
+def read_schedule(schedule: VisibleSchedule) -> Response:
+    return JSONResponse(schedule.to_json())
+
+
+@router.patch("/{id}", response_model=Schedule)
+def change_schedule(
+    schedule_id: OwnSchedule,
+    schedule: VisibleSchedule,
+    changes: Annotated[dict[str, Any], Body()],
+    caller: Writer,
+    engine: Database,
+) -> Response:
+    """Takes any keys of POST /schedules but `private`. `git` is merged, and null clears a key."""
+
+    def edit(old: Definition) -> Definition:
+        keys = old.model_dump() | changes
+        if old.git and isinstance(changes.get("git"), dict):
+            keys["git"] = old.git.model_dump() | changes["git"]
+        try:
+            new = Definition.model_validate({k: v for k, v in keys.items() if v is not None})
+        except ValidationError as error:
+            mistakes = [each | {"loc": ("body", *each["loc"])} for each in error.errors()]
+            raise RequestValidationError(mistakes) from None
+        if new.private != old.private:
+            raise BadInput("private: its runs never change, so make a new schedule instead")
+        _check(engine, caller, schedule.owner, new, old)
+        return new
+
+    return _answer(engine, schedule_id, caller, schedules.change(engine, schedule_id, caller, edit))
+
+
+@router.delete("/{id}", status_code=204)
+def delete_schedule(schedule_id: OwnSchedule, engine: Database) -> None:
+    """Its alerts go with it, and its unfinished runs are cancelled. Its results stay."""
+    schedules.remove(engine, schedule_id)
+
+
+@router.post("/{id}/trigger", status_code=202, response_model=Report)
+def trigger_schedule(
+    schedule_id: OwnSchedule, caller: Writer, engine: Database, broker: Waker, request: Request
+) -> Response:
+    """Fires it now, even while it is paused. The answer is the run on its first testbed."""
+    if not (made := firings.trigger(engine, schedule_id)):
+        raise HTTPException(404, "there is no such schedule")
+    broker.wake([worker.id for worker in list_live(engine) if not worker.busy])
+    location = request.url_for("read_run", id=made[0]).path
+    return JSONResponse(report_of(engine, made[0], caller).to_json(), 202, {"Location": location})
+
+
+def _check(
+    engine: Engine, caller: Caller, owner: str, new: Definition, old: Definition | None
+) -> None:
+    """Addresses are checked again whenever they are used."""
+    new.check()
+    is_admin, known = caller.role == "admin", old.addresses() if old else {}
+    for key, address in new.addresses().items():
+        if not is_admin and address != known.get(key):
+            with about(key), suppress(Unresolved):
+                resolve(address, trusted=False)
+    if new.implementations and not (old and old.watched == new.watched):
+        latest_submitted(
+            engine, schedules.Stored(uuid4(), owner, new, ["implementations"] * is_admin)
+        )
+
+
+def _answer(
+    engine: Engine, schedule_id: UUID, caller: Caller, secret: str | None, status: int = 200
+) -> Response:
+    schedule = _visible(str(schedule_id), engine, caller)
+    return JSONResponse(schedule.model_copy(update={"webhook_secret": secret}).to_json(), status)

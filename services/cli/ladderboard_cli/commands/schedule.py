@@ -1,0 +1,238 @@
+"""ladderboard schedule"""
+
+from pathlib import Path
+from typing import Annotated, Any
+from uuid import UUID
+
+import typer
+from typer import Argument, Option
+
+from ladderboard.errors import BadInput, did_you_mean
+from ladderboard.submission.folders import gather
+from ladderboard.text import decode, printable
+from ladderboard_cli import options
+from ladderboard_cli.commands.common import ask, conclude, every_item
+from ladderboard_cli.output import print_json, progress_lines, say
+
+app = typer.Typer(
+    help="Manage regression runs and their alerts, on the service at LADDERBOARD_URL.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+Which = Annotated[str, Argument(metavar="SCHEDULE", help="Its name or id.")]
+Cron = Annotated[str | None, Option(help='Five fields, as in "30 2 * * *".')]
+Zone = Annotated[str | None, Option("--timezone", help="Such as Europe/Paris. Default: UTC.")]
+Git = Annotated[str | None, Option(metavar="URL", help="The repository to watch.")]
+Ref = Annotated[str | None, Option(help="Its branch or tag. Default: HEAD.")]
+Folder = Annotated[str | None, Option("--path", help="The folder in it with the manifests.")]
+Stored = Annotated[
+    list[str] | None,
+    Option(
+        "--implementation", metavar="GLOB", help="Submitted ones, in place of --git. Repeatable."
+    ),
+]
+Overlay = Annotated[
+    Path | None, Option(metavar="DIR", help="A manifest and wrapper for commits with none.")
+]
+Profile = Annotated[str | None, Option(help="quick, standard or thorough.")]
+Testbeds = Annotated[
+    list[str] | None, Option("--testbed", metavar="ID", help="Run on each of these. Repeatable.")
+]
+Percent = Annotated[
+    list[str] | None, Option(metavar="[NAME=]PERCENT", help="For all, or for NAME. Repeatable.")
+]
+Webhook = Annotated[str | None, Option(metavar="URL", help='Where to post alerts, or "".')]
+
+
+@app.command()
+def create(
+    context: typer.Context,
+    name: Annotated[str, Argument(help="What to call it.")],
+    cron: Cron = None,
+    timezone: Zone = None,
+    git: Git = None,
+    ref: Ref = None,
+    path: Folder = None,
+    implementations: Stored = None,
+    overlay: Overlay = None,
+    variant: options.Variants = None,
+    curve: options.Curves = None,
+    checks: options.Checks = None,
+    profile: Profile = None,
+    budget: options.Budget = None,
+    testbeds: Testbeds = None,
+    threshold: Percent = None,
+    size_threshold: Percent = None,
+    webhook: Webhook = None,
+    private: Annotated[bool, Option("--private", help="Hide it, its runs and alerts.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Make a schedule, and print its id."""
+    made = ask("POST", "/schedules", json=_keys(context.params, {}))
+    _show(made, as_json)
+
+
+@app.command()
+def change(
+    context: typer.Context,
+    schedule: Which,
+    name: Annotated[str | None, Option(help="A new name.")] = None,
+    cron: Cron = None,
+    timezone: Zone = None,
+    git: Git = None,
+    ref: Ref = None,
+    path: Folder = None,
+    implementations: Stored = None,
+    overlay: Overlay = None,
+    variant: options.Variants = None,
+    curve: options.Curves = None,
+    checks: options.Checks = None,
+    profile: Profile = None,
+    budget: options.Budget = None,
+    testbeds: Testbeds = None,
+    threshold: Percent = None,
+    size_threshold: Percent = None,
+    webhook: Webhook = None,
+    as_json: options.Json = False,
+) -> None:
+    """Change what the options name, and keep the rest."""
+    found = _find(schedule)
+    keys = _keys(context.params, found["thresholds"])
+    _show(ask("PATCH", f"/schedules/{found['id']}", json=keys), as_json)
+
+
+@app.command("list")
+def list_schedules(as_json: options.Json = False) -> None:
+    """List the schedules, newest first."""
+    items = every_item("/schedules")
+    if as_json:
+        return print_json({"items": items, "next": None})
+    for each in items:
+        when = f"next at {each['next_at']}" if "next_at" in each else "not due"
+        facts = f"{each['cron']} {each['timezone']}, {when}; open alerts: {each['open_alerts']}"
+        print(printable(f"{each['id']}  {each['state']:<6}  {each['name']}  ({facts})"))
+        for problem in filter(None, map(each.get, ("problem", "webhook_problem"))):
+            print(printable(f"    {problem}"))
+    return None
+
+
+@app.command()
+def pause(schedule: Which) -> None:
+    """Stop it from firing by itself."""
+    ask("PATCH", f"/schedules/{_find(schedule)['id']}", json={"paused": True})
+
+
+@app.command()
+def resume(schedule: Which) -> None:
+    """Let it fire again, from its next time on."""
+    ask("PATCH", f"/schedules/{_find(schedule)['id']}", json={"paused": False})
+
+
+@app.command()
+def trigger(
+    schedule: Which,
+    wait: Annotated[bool, Option("--wait", help="Follow the run, and print its report.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Fire it now, and print the run's id."""
+    from ladderboard.report import Report
+    from ladderboard_cli.client import client_from_environment
+
+    run = Report.model_validate(ask("POST", f"/schedules/{_find(schedule)['id']}/trigger"))
+    if wait:
+        with progress_lines(None) as lines:
+            run = client_from_environment().wait(run, lines.show)
+        if run.reason:
+            say(run.reason, "red")
+        conclude(run, as_json=as_json, strict=False)
+    if as_json:
+        print_json(run.to_json())
+    else:
+        print(run.id)
+
+
+@app.command()
+def delete(schedule: Which) -> None:
+    """Delete it and its alerts. Its results stay."""
+    ask("DELETE", f"/schedules/{_find(schedule)['id']}")
+
+
+@app.command()
+def alerts(
+    schedule: Annotated[str | None, Argument(metavar="[SCHEDULE]", help="Only this one's.")] = None,
+    closed: Annotated[bool, Option("--all", help="The closed ones too.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """List the open alerts, newest first."""
+    filters = {} if closed else {"state": "open"}
+    items = every_item(
+        "/alerts", filters | ({"schedule_id": _find(schedule)["id"]} if schedule else {})
+    )
+    if as_json:
+        return print_json({"items": items, "next": None})
+    for each in items:
+        parts = (each[x] for x in ("implementation", "variant", "curve", "primitive", "operation"))
+        about = "/".join(filter(None, parts)) or each["schedule"]
+        print(printable(f"{each['id']}  {each['state']:<8}  {each['kind']:<6}  {about}"))
+        print(printable("    " + each["message"].replace("\n", "\n    ")))
+    return None
+
+
+@app.command()
+def accept(
+    alert: Annotated[UUID, Argument(help="As `schedule alerts` shows it.")],
+    reason: Annotated[str, Option(help="Why it may stay.")],
+) -> None:
+    """Close an alert whose cause is intended."""
+    ask("POST", f"/alerts/{alert}/accept", json={"reason": reason})
+
+
+def _find(which: str) -> dict[str, Any]:
+    items = every_item("/schedules")
+    found = [each for each in items if which in (each["id"], each["name"])]
+    if len(found) > 1:
+        raise BadInput(f'{len(found)} schedules are named "{which}"; give the id')
+    if not found:
+        hint = did_you_mean(which, (each["name"] for each in items))
+        raise BadInput(f'there is no schedule "{which[:100]}"; {hint}')
+    return found[0]
+
+
+def _show(schedule: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        return print_json(schedule)
+    if secret := schedule.get("webhook_secret"):
+        say(f"Its webhooks are signed with this secret, which is not shown again: {secret}")
+    return print(schedule["id"])
+
+
+def _keys(parameters: dict[str, Any], thresholds: dict[str, dict[str, float]]) -> dict[str, Any]:
+    """The options that were given, as the REST API takes them. An empty one clears its key."""
+    keys: dict[str, Any] = {
+        name: [each for each in value if each] if isinstance(value, list | tuple) else value
+        for name, value in parameters.items()
+        if value not in (None, (), []) and name not in ("schedule", "as_json")
+    }
+    if "git" in keys:
+        keys["url"] = str(Path(url).resolve()) if Path(url := keys.pop("git")).is_dir() else url
+    if git := {name: keys.pop(name) for name in ("url", "ref", "path") if name in keys}:
+        keys["git"] = git
+    if "overlay" in keys:
+        files = gather([Path(keys["overlay"])])[0].items()
+        keys["overlay"] = {name: decode(data, name) for name, data in files}
+    for option, what in (("threshold", "cycles"), ("size_threshold", "size")):
+        for given in keys.pop(option, ()):
+            name, _, percent = given.rpartition("=")
+            thresholds.setdefault(name or "*", {})[what] = _percent(percent)
+            keys["thresholds"] = thresholds
+    return {name: None if value == "" else value for name, value in keys.items()}
+
+
+def _percent(text: str) -> float:
+    try:
+        if 0 <= (percent := float(text.strip().removesuffix("%"))) <= 1000:
+            return percent
+    except ValueError:
+        pass
+    raise BadInput(f'threshold: "{text[:100]}" is no percentage from 0 to 1000')

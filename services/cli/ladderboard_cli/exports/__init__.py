@@ -1,0 +1,46 @@
+"""A comparison in the formats that other tools read. One module for each."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ladderboard.report import Identity, NoResult
+from ladderboard.report.comparison import Comparison, ComparisonReport
+
+
+class Export(NamedTuple):
+    report: ComparisonReport
+    roots: Mapping[Identity, str]
+    """Of each new variant, from the top of its repository."""
+
+
+def full_name(entry: Comparison) -> str:
+    """`--accept` takes it."""
+    identity = entry.identity
+    return "/".join(
+        (identity.implementation, identity.variant, identity.scheme, identity.operation)
+    )
+
+
+def change(entry: Comparison) -> str:
+    if entry.ratio is None or entry.ci95 is None:
+        return "no ratio" if entry.old and entry.new else "new" if entry.new else "gone"
+    middle, low, high = (f"{100 * (each - 1):+.2f}" for each in (entry.ratio, *entry.ci95))
+    return f"{middle} % ({'exact' if entry.ci95[0] == entry.ci95[1] else f'{low} to {high}'})"
+
+
+def errors(entry: Comparison) -> list[str]:
+    """What the service could not evaluate."""
+    return ([entry.error] if entry.error else []) + [
+        f"{name} of the {side} one: {result.reason}"
+        for side, report in (("old", entry.old), ("new", entry.new))
+        for name, result in (report.checks.requested() if report else {}).items()
+        if isinstance(result, NoResult) and result.status == "error"
+    ]
+
+
+def remarks(entry: Comparison) -> list[str]:
+    """All that is to be said of it, a line for each thing."""
+    lines = [f"{kind}: {entry.reasons[kind]}" for kind in entry.regressions]
+    lines += [f"{kind}, accepted: {entry.reasons[kind]}" for kind in entry.accepted]
+    lines += [] if entry.regressions else entry.failures
+    return lines + errors(entry) + ([entry.message] if entry.message else [])

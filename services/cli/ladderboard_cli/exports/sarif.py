@@ -1,0 +1,52 @@
+"""SARIF 2.1.0: the findings of `flow` in the new revision, for code scanning."""
+
+import json
+import posixpath
+from typing import Any
+from urllib.parse import quote
+
+from ladderboard.report import FlowFinding, FlowKind, FlowResult
+from ladderboard.report.comparison import Comparison
+from ladderboard.submission.manifest import MANIFEST
+from ladderboard_cli.exports import Export, full_name
+
+_RULES: dict[FlowKind, str] = {
+    "branch": "A branch depends on the secret",
+    "address": "A memory address depends on the secret",
+    "division": "An operand of a division depends on the secret",
+}
+
+
+def sarif(export: Export) -> str:
+    results: dict[str, dict[str, Any]] = {}
+    # Variants share code, so a place is given once, and as new if it is so for any.
+    for entry in export.report.variants:
+        flow = entry.new and entry.new.checks.flow
+        for finding in flow.findings if isinstance(flow, FlowResult) else ():
+            result = _result(entry, finding, export.roots[entry.identity])
+            key = json.dumps([result["ruleId"], result["locations"]])
+            if key not in results or result["level"] == "error":
+                results[key] = result
+    rules = [
+        {"id": f"secret-{x}", "shortDescription": {"text": text}} for x, text in _RULES.items()
+    ]
+    driver = {"name": "Ladderboard", "version": export.report.version, "rules": rules}
+    run = {"tool": {"driver": driver}, "results": list(results.values())}
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _result(entry: Comparison, finding: FlowFinding, root: str) -> dict[str, Any]:
+    is_new = finding in entry.findings
+    path = posixpath.normpath(f"{root}/{finding.file or MANIFEST}")
+    place = {"artifactLocation": {"uri": quote(path)}, "region": {"startLine": finding.line or 1}}
+    inside = f" in {finding.function}" if finding.function else ""
+    text = f"{_RULES[finding.kind]}{inside}, for {full_name(entry)}."
+    return {
+        "ruleId": f"secret-{finding.kind}",
+        "ruleIndex": list(_RULES).index(finding.kind),
+        "level": "error" if is_new and "leak" in entry.regressions else "note",
+        # Brackets would make a link, and braces a placeholder.
+        "message": {"text": text.translate(str.maketrans("[]{}", "()()"))},
+        "locations": [{"physicalLocation": place}],
+    }

@@ -1,0 +1,41 @@
+"""Which module writes which format."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from ladderboard.errors import BadInput
+from ladderboard_cli.exports import Export, junit, markdown, sarif, trackers
+
+Format = Callable[[Export], str]
+
+FORMATS: dict[str, Format] = {
+    "markdown": markdown.markdown,
+    "junit": junit.junit,
+    "sarif": sarif.sarif,
+    "bencher": trackers.bencher,
+    "github_benchmark": trackers.github_benchmark,
+}
+
+
+def choose(**files: Path | None) -> dict[Path, Format]:
+    """Refuses a file that cannot be written now, and not after the measuring."""
+    chosen: dict[Path, Format] = {}
+    for name, file in files.items():
+        if file is None:
+            continue
+        nearest = next(each for each in (file, *file.absolute().parents) if each.exists())
+        if (
+            file in chosen
+            or nearest.is_dir() == (nearest == file)
+            or not os.access(nearest, os.W_OK)
+        ):
+            raise BadInput(f"{file}: it cannot be written, or is named twice")
+        chosen[file] = FORMATS[name]
+    return chosen
+
+
+def write(files: dict[Path, Format], export: Export) -> None:
+    for file, as_text in files.items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(as_text(export), encoding="utf-8")

@@ -1,0 +1,81 @@
+"""From comparisons to a verdict on a change."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, get_args
+
+from rich.text import Text
+
+from ladderboard.errors import BadInput, did_you_mean
+from ladderboard.regressions import is_named
+from ladderboard.report import Identity
+from ladderboard.report.comparison import Comparison, ComparisonReport, Regression
+from ladderboard.text import printable
+from ladderboard.verdicts import ExitStatus, is_unanswered
+from ladderboard_cli.exports import change, full_name, remarks
+from ladderboard_cli.output import console
+from ladderboard_cli.tables import table
+
+_KINDS: tuple[Regression, ...] = get_args(Regression)
+
+
+class Acceptance(NamedTuple):
+    glob: str
+    kinds: Sequence[Regression]
+
+
+def read_acceptance(text: str, identities: Sequence[Identity]) -> Acceptance:
+    """NAME, or NAME:KIND. A name that fits nothing is a mistake that would let nothing pass."""
+    name, _, last = text.rpartition(":")
+    kinds = [kind for kind in _KINDS if name and kind == last.lower()]
+    glob = name if kinds else text
+    if not any(is_named(each, glob) for each in identities):
+        if name and any(is_named(each, name) for each in identities):
+            raise BadInput(f'--accept: unknown regression "{last}"; {did_you_mean(last, _KINDS)}')
+        hint = did_you_mean(glob, (f"{x.implementation}/{x.variant}" for x in identities))
+        raise BadInput(f'--accept: no variant is named "{glob[:100]}"; {hint}')
+    return Acceptance(glob, kinds or _KINDS)
+
+
+def with_accepted(entry: Comparison, acceptances: Sequence[Acceptance]) -> Comparison:
+    kinds = {x for each in acceptances if is_named(entry.identity, each.glob) for x in each.kinds}
+    excuse = {"wrong" if "wrong" in entry.regressions else "leak"}
+    changes = {
+        "regressions": [kind for kind in entry.regressions if kind not in kinds],
+        "accepted": [kind for kind in entry.regressions if kind in kinds],
+        "failures": [] if excuse <= kinds else entry.failures,
+    }
+    return entry.model_copy(update=changes)
+
+
+def exit_status(report: ComparisonReport, *, strict: bool) -> ExitStatus:
+    if report.status == "failed":
+        return ExitStatus.FAILED
+    if report.status == "error" or (strict and any(map(_is_open, report.variants))):
+        return ExitStatus.NOT_EVALUATED
+    return ExitStatus.PASSED
+
+
+def print_comparison(report: ComparisonReport) -> None:
+    out = console()
+    rows = [
+        {
+            "variant": full_name(entry),
+            "cycles": change(entry),
+            "speed": entry.verdict if entry.ratio else "",
+            "regressions": Text(", ".join(entry.regressions), style="red"),
+        }
+        for entry in report.variants
+    ]
+    out.print(table(("variant", "cycles", "speed", "regressions"), rows, {}))
+    for entry in report.variants:
+        for line in remarks(entry):
+            out.print(printable(f"{full_name(entry)}: {line}"), soft_wrap=True)
+    out.print(f"{report.status} (seed {report.seed})")
+
+
+def _is_open(entry: Comparison) -> bool:
+    if not entry.new:
+        return False
+    checks = entry.new.checks.requested()
+    unpaired = bool(entry.old) and "bench" in checks and entry.verdict == "inconclusive"
+    return unpaired or any(map(is_unanswered, checks.values()))

@@ -1,0 +1,112 @@
+"""The addresses that a schedule names: who may name which, and what of them may be shown."""
+
+import base64
+import ipaddress
+import re
+import socket
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from urllib.parse import unquote, unquote_to_bytes, urlsplit
+
+from ladderboard.errors import BadInput, NotYours
+
+GIT_SCHEMES = ("https", "http", "git", "file")
+WEB_SCHEMES = ("https", "http")
+
+_PORTS = {"https": 443, "http": 80, "git": 9418, "file": 0}
+_HOLDING_IPV4 = [ipaddress.ip_network(each) for each in ("::ffff:0:0/96", "64:ff9b::/96")]
+_GLOBAL_IPV6 = ipaddress.ip_network("2000::/3")
+
+
+class Unresolved(BadInput):
+    """A host's name has no address, for now."""
+
+
+@dataclass(frozen=True)
+class Address:
+    scheme: str
+    host: str
+    """Empty for a local path."""
+
+    port: int
+    path: str
+    query: str = field(default="", repr=False)
+    authorization: str | None = field(default=None, repr=False)
+    """The URL's credentials, as the value of a header."""
+
+    @property
+    def authority(self) -> str:
+        port = "" if self.port == _PORTS[self.scheme] else f":{self.port}"
+        return bracketed(self.host) + port
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.authority}"
+
+    def __str__(self) -> str:
+        """It is safe to show and to log."""
+        return self.origin + self.path if self.host else self.path
+
+
+def parse_address(url: str, schemes: Collection[str]) -> Address:
+    """No message repeats the URL, which may hold a password."""
+    url = url.strip()
+    if url.startswith("/") and "file" in schemes and url.isprintable():
+        return Address("file", "", 0, url)
+    whole = ", or a whole path" if "file" in schemes else ""
+    advice = f"give a URL that starts with {' or '.join(f'{x}://' for x in schemes)}{whole}"
+    try:
+        parts = urlsplit(url)
+        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+    except ValueError:
+        raise BadInput(f"its host or port is malformed; {advice}") from None
+    if parts.scheme not in schemes or not url.isprintable():
+        raise BadInput(advice)
+    if parts.scheme == "file":
+        if host not in ("", "localhost") or not unquote(parts.path).isprintable():
+            raise BadInput(advice)
+        return parse_address(unquote(parts.path) if parts.path[:1] == "/" else "", schemes)
+    if not re.fullmatch(r"\w[\w.-]*|[0-9a-f:.]+", host, re.ASCII) or " " in url:
+        raise BadInput(f"its host is missing or malformed, or it has a space; {advice}")
+    authorization = None
+    if parts.username or parts.password:
+        pair = unquote_to_bytes(f"{parts.username or ''}:{parts.password or ''}")
+        authorization = f"Basic {base64.b64encode(pair).decode()}"
+    port = port or _PORTS[parts.scheme]
+    return Address(parts.scheme, host, port, parts.path, parts.query, authorization)
+
+
+def look_up(host: str) -> list[str]:
+    try:
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except OSError as error:
+        raise Unresolved(f"the host {host} was not found") from error
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+def resolve(
+    address: Address, *, trusted: bool, lookup: Callable[[str], list[str]] = look_up
+) -> list[str]:
+    """The IP addresses to connect to. Use these, since the name may lead elsewhere next time."""
+    if not address.host:
+        if not trusted:
+            raise NotYours("only an admin may name a local path")
+        return []
+    found = lookup(address.host)
+    if not trusted and not all(map(is_public, found)):
+        raise NotYours(f"only an admin may name {address.host}, a loopback or private address")
+    return found
+
+
+def is_public(text: str) -> bool:
+    ip = ipaddress.ip_address(text)
+    if isinstance(ip, ipaddress.IPv6Address):
+        if any(ip in network for network in _HOLDING_IPV4):
+            return is_public(str(ipaddress.IPv4Address(ip.packed[-4:])))
+        if ip not in _GLOBAL_IPV6 or ip.sixtofour or ip.teredo:
+            return False
+    return ip.is_global and not ip.is_multicast
+
+
+def bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host

@@ -1,0 +1,56 @@
+"""Where a history of cycle counts moves from one level to another."""
+
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from ladderboard.report.regressions import ChangePoint, Point
+
+LEAST_POINTS = 2
+"""On each side: one odd figure is no level."""
+
+_LEAST_DEVIATION = 0.001
+_PENALTY = 4
+
+
+def change_points(points: Sequence[Point]) -> list[ChangePoint]:
+    """Among the quiet figures of each compiler. What a new compiler does is marked already."""
+    quiet = [(index, x.cycles) for index, x in enumerate(points) if x.cycles and not x.noisy]
+    found = []
+    for _, group in groupby(quiet, key=lambda each: points[each[0]].compiler):
+        indices, cycles = zip(*group, strict=True)
+        parts = [(part.start, float(np.median(cycles[part]))) for part in levels(cycles)]
+        found += [
+            ChangePoint(index=indices[start], before=before, after=after, ratio=after / before)
+            for (_, before), (start, after) in pairwise(parts)
+        ]
+    return found
+
+
+def levels(cycles: Sequence[float]) -> list[slice]:
+    """The split with the least squared error, where each level has a price.
+
+    This is optimal partitioning (Jackson et al., 2005) of the logarithms.
+    """
+    count = len(cycles)
+    if count < 2 * LEAST_POINTS:
+        return [slice(0, count)]
+    values = np.log(np.asarray(cycles) / cycles[0])
+    # Differences of neighbours show the noise, whatever the levels are.
+    deviation = max(1.05 * float(np.median(np.abs(np.diff(values)))), _LEAST_DEVIATION)
+    values[1:-1] = np.median([values[:-2], values[1:-1], values[2:]], axis=0)
+    values[0] = np.median(values[:3]) if count > 2 * LEAST_POINTS else values[0]
+    values[-1] = values[-2]
+    price = _PENALTY * np.log(count + 10) * deviation**2
+    sums, squares = (np.append(0, np.cumsum(each)) for each in (values, values**2))
+    cost, start_of = np.append(0, np.full(count, np.inf)), np.zeros(count + 1, int)
+    for end in range(LEAST_POINTS, count + 1):
+        starts = np.arange(end - LEAST_POINTS + 1)
+        errors = squares[end] - squares[starts] - (sums[end] - sums[starts]) ** 2 / (end - starts)
+        start_of[end] = np.argmin(totals := cost[starts] + errors + price)
+        cost[end] = totals.min()
+    bounds = [count]
+    while bounds[-1]:
+        bounds.append(int(start_of[bounds[-1]]))
+    return [slice(start, end) for start, end in pairwise(reversed(bounds))]

@@ -1,0 +1,49 @@
+"""What `compare` says of two builds of a variant."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ladderboard.report import Document, FlowFinding, Identity, VariantReport
+
+Regression = Literal["slower", "larger", "leak", "wrong", "missing"]
+Speed = Literal["slower", "faster", "same", "inconclusive"]
+
+
+class Pairing(Document):
+    """The new build's cycles over the old one's, from calls with the same inputs."""
+
+    verdict: Speed
+    ratio: float | None = None
+    ci95: tuple[float, float] | None = None
+    pairs: int | None = Field(None, description="Of fresh processes; for RTL, of simulations")
+    message: str | None = Field(None, description="Why there is no ratio")
+    error: str | None = Field(None, description="The same, where the service is at fault")
+
+
+class Comparison(Pairing):
+    implementation: str
+    name: str
+    curve: str | None = None
+    primitive: str | None = None
+    operation: str
+    threshold: float = Field(description="For cycles, in per cent")
+    regressions: list[Regression] = []
+    accepted: list[Regression] = Field([], description="Found, and taken out of `regressions`")
+    reasons: dict[Regression, str] = Field({}, description="For each of both lists")
+    failures: list[str] = Field([], description="Why `run` would fail the new one, but not the old")
+    findings: list[FlowFinding] = Field([], description="Those of `flow` that are new")
+    old: VariantReport | None = None
+    new: VariantReport | None = None
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.implementation, self.name, self.curve, self.primitive, self.operation)
+
+
+class ComparisonReport(Document):
+    schema_version: Literal[1] = Field(1, alias="schema")
+    status: Literal["passed", "failed", "error"]
+    version: str
+    seed: int
+    variants: list[Comparison]

@@ -1,0 +1,147 @@
+"""What a schedule is told to do."""
+
+import re
+from datetime import datetime, timezone
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from ladderboard.addresses import GIT_SCHEMES, WEB_SCHEMES, Address, parse_address
+from ladderboard.cron import find_zone, next_due
+from ladderboard.errors import BadInput, about, did_you_mean
+from ladderboard.plan import Plan, make_plan
+from ladderboard.report.regressions import Limits
+from ladderboard.submission.manifest import MANIFEST, read_manifest
+from ladderboard.submission.settings import Percent
+from ladderboard.submission.tree import Tree, TreeBuilder, resolve
+from ladderboard.text import Line
+
+MAX_TESTBEDS = 10
+
+_REF = re.compile(r"(?![-+])(?!.*\.\.)[^\s~^:?*\[\\]+")
+
+
+def _storable(text: str) -> str:
+    if re.search("[\0\ud800-\udfff]", text):
+        raise ValueError("give text, with no null character")
+    return text
+
+
+Word = Annotated[Line, Field(min_length=1)]
+Url = Annotated[str, Field(min_length=1, max_length=2000)]
+Words = Annotated[list[Word], Field(max_length=100)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: object) -> object:
+        for key in (given.keys() if isinstance(given, dict) else set()) - cls.model_fields.keys():
+            raise ValueError(f'unknown key "{key[:100]}"; {did_you_mean(key, cls.model_fields)}')
+        return given
+
+
+class Git(Strict):
+    url: Url = Field(repr=False)
+    ref: Word = Field("HEAD", description="A branch, a tag or a full commit id")
+    path: Line = Field(".", description="The folder under which manifests are looked for")
+
+    @property
+    def address(self) -> Address:
+        with about("git.url"):
+            address = parse_address(self.url, GIT_SCHEMES)
+            if address.query or (address.authorization and address.scheme == "git"):
+                raise BadInput("give credentials only as in https://USER:TOKEN@HOST/PATH")
+        return address
+
+    @property
+    def folder(self) -> str:
+        if (folder := resolve(".", self.path.lstrip("/"))) is None:
+            raise BadInput("git.path: give a folder inside the repository")
+        return folder.removesuffix(MANIFEST).rstrip("/") or "."
+
+
+class OwnLimits(Strict):
+    cycles: Percent | None = None
+    size: Percent | None = None
+
+
+class Definition(Strict):
+    """Give `git` or `implementations`."""
+
+    name: Annotated[Word, Field(max_length=100)]
+    cron: Word = Field(description="Minute, hour, day, month and weekday")
+    timezone: Word = "UTC"
+    git: Git | None = None
+    implementations: Words = Field([], description="Globs for the names of stored ones")
+    overlay: Annotated[
+        dict[Word, Annotated[str, AfterValidator(_storable)]], Field(max_length=100)
+    ] = Field({}, description="Files by name, laid at `git.path` over revisions with no manifest")
+    branch: Word | None = Field(None, description="Of its runs; by default `git.ref`, or main")
+    variant: Words = []
+    curve: Words = []
+    checks: Words | Line = []
+    profile: Line = "standard"
+    budget: float | None = None
+    testbeds: Annotated[list[Word], Field(max_length=MAX_TESTBEDS)] = []
+    thresholds: Annotated[dict[Word, OwnLimits], Field(max_length=200)] = Field(
+        {}, description='By the name of a variant, or a glob; "*" is for all the rest'
+    )
+    webhook: Url | None = Field(None, repr=False)
+    private: bool = False
+    paused: bool = False
+
+    def check(self) -> None:
+        """Raises BadInput."""
+        self.due_after(datetime.now(timezone.utc))
+        self.plan()
+        self.addresses()
+        if bool(self.git) == bool(self.implementations):
+            raise BadInput("give either `git` or `implementations`")
+        if self.git and self.git.folder and not _REF.fullmatch(self.git.ref):
+            raise BadInput(f'git.ref: "{self.git.ref}" is no name of a branch, tag or commit')
+        if self.overlay:
+            if not self.git or MANIFEST not in (files := self.overlay_tree()):
+                raise BadInput(f"overlay: it goes with `git`, and has a {MANIFEST} at its top")
+            read_manifest(files[MANIFEST], f"overlay: {MANIFEST}")
+
+    def due_after(self, moment: datetime) -> datetime:
+        return next_due(self.cron, find_zone(self.timezone), moment)
+
+    def plan(self) -> Plan:
+        """With a fresh seed."""
+        checks = [self.checks] if isinstance(self.checks, str) else self.checks
+        return make_plan(checks, self.profile, self.budget)
+
+    def addresses(self) -> dict[str, Address]:
+        found = {"git.url": self.git.address} if self.git else {}
+        with about("webhook"):
+            if self.webhook:
+                found["webhook"] = parse_address(self.webhook, WEB_SCHEMES)
+        return found
+
+    def overlay_tree(self) -> Tree:
+        builder = TreeBuilder()
+        with about("overlay"):
+            for name, text in self.overlay.items():
+                if path := builder.admit(name):
+                    builder.add_file(path, text.encode())
+            return builder.finish()
+
+    def limits(self) -> tuple[Limits, dict[str, Limits]]:
+        """The general ones, and those by name."""
+        named = {name: Limits(**dict(each)) for name, each in self.thresholds.items()}
+        return named.pop("*", Limits()), named
+
+    @property
+    def run_branch(self) -> str:
+        ref = self.git.ref.removeprefix("refs/heads/") if self.git else "HEAD"
+        return self.branch or ("main" if ref == "HEAD" else ref)
+
+    @property
+    def watched(self) -> tuple[Any, ...]:
+        """When any of this changes, its earlier results are no longer a baseline."""
+        git = self.git and (str(self.git.address), self.git.ref, self.git.folder)
+        return git, self.implementations, self.run_branch, self.variant, self.curve, self.testbeds

@@ -1,0 +1,1 @@
+"""Comparing two revisions, and all that a schedule does with that."""

@@ -1,0 +1,120 @@
+"""Holds one build of a variant against another. `compare` and the schedules share this."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ladderboard.plan import Plan
+from ladderboard.regressions import Thresholds, leaks, new_findings, passes, worse
+from ladderboard.report import CheckName, VariantReport
+from ladderboard.report.comparison import Comparison, Pairing, Regression
+from ladderboard.submission.variants import Variant
+from ladderboard.verdicts import failures
+from ladderboard_workers.checks.pairing import SideFault, pair_natively, pair_simulations
+from ladderboard_workers.checks.rtl.design import Design
+from ladderboard_workers.checks.subject import Budget, Subject
+from ladderboard_workers.errors import EvaluationError, Unavailable
+from ladderboard_workers.evaluate import Evaluation, Samples, evaluated
+from ladderboard_workers.host import Host
+
+
+class Compared(NamedTuple):
+    comparison: Comparison
+    old_samples: Samples
+    new_samples: Samples
+
+
+def compare(
+    old: Variant | None,
+    new: Variant | None,
+    plan: Plan,
+    host: Host,
+    thresholds: Thresholds,
+    *,
+    figure: bool = True,
+    on_progress: Callable[[VariantReport], None] = lambda report: None,
+) -> Compared:
+    """With `bench` in the plan the two are paired, and with `figure` the new one is benched too.
+
+    The old one gets only the checks that the comparison needs.
+    """
+    either = new or old
+    assert either, "there is nothing to compare"
+    entry: dict[str, Any] = dict(either.describe())
+    entry |= {"threshold": thresholds.cycles, "verdict": "inconclusive"}
+    if not new:
+        reasons = {"missing": "the new revision does not have it"}
+        entry |= {"regressions": list(reasons), "reasons": reasons, "old": either.describe()}
+        return Compared(Comparison.model_validate(entry), {}, {})
+    with ExitStack() as held:
+        own = plan if figure or new.settings.is_rtl else _without(plan, "bench")
+        after = held.enter_context(evaluated(new, own, host, on_progress))
+        before = None
+        if old:
+            needed = _needed_of_old(plan, after.report)
+            before = held.enter_context(evaluated(old, needed, host, lambda report: None))
+            if "bench" in plan.checks:
+                entry |= dict(_pair(before, after, thresholds.cycles, plan))
+    old_report = before.report if before else None
+    found: dict[Regression, str] = {}
+    if entry["verdict"] == "slower":
+        found["slower"] = slowdown(entry["ratio"], entry["ci95"])
+    found |= worse(old_report, after.report, thresholds.size)
+    entry |= {
+        "regressions": list(found),
+        "reasons": found,
+        "findings": new_findings(old_report, after.report) if "leak" in found else [],
+        "failures": [
+            x for x in failures(after.report) if not (before and x in failures(before.report))
+        ],
+        "old": old_report,
+        "new": after.report,
+    }
+    comparison = Comparison.model_validate(entry)
+    return Compared(comparison, before.samples if before else {}, after.samples)
+
+
+def slowdown(ratio: float, ci95: tuple[float, float]) -> str:
+    low, high = (f"{100 * (each - 1):.2f}" for each in ci95)
+    interval = "exactly" if ci95[0] == ci95[1] else f"{low} to {high} %"
+    return f"it takes {100 * (ratio - 1):.{2 if ratio > 1.0001 else 5}f} % more cycles ({interval})"
+
+
+def _needed_of_old(plan: Plan, new: VariantReport) -> Plan:
+    leaking = {sign.split()[0] for sign in leaks(new)}
+    spared: list[CheckName] = ["bench"]
+    if leaking.isdisjoint(("timing", "flow")):
+        spared += ["timing", "flow"]
+    if "power" not in leaking:
+        spared.append("power")
+    return _without(plan, *spared)
+
+
+def _without(plan: Plan, *names: CheckName) -> Plan:
+    return replace(plan, checks=tuple(name for name in plan.checks if name not in names))
+
+
+def _pair(old: Evaluation, new: Evaluation, threshold: float, plan: Plan) -> Pairing:
+    try:
+        for side, evaluation in (("new", new), ("old", old)):
+            if not passes(evaluation.report):
+                verify = evaluation.report.checks.verify
+                outcome = getattr(verify, "verdict", None) or getattr(verify, "reason", "")
+                raise Unavailable(f"the {side} one did not pass verify: {outcome}")
+        if isinstance(old.subject, Design) and isinstance(new.subject, Design):
+            pairing, raw = pair_simulations(old.subject, new.subject, threshold)
+        elif isinstance(old.subject, Subject) and isinstance(new.subject, Subject):
+            budget = Budget(plan.budget_seconds)
+            pairing, raw = pair_natively(old.subject, new.subject, threshold, budget)
+        else:
+            raise Unavailable("one is RTL, and the other is not")
+    except SideFault as side:
+        (old if side.subject is old.subject else new).disqualify("bench", side.fault)
+        return Pairing(verdict="inconclusive", message="one of the two went wrong while timed")
+    except Unavailable as reason:
+        return Pairing(verdict="inconclusive", message=str(reason))
+    except EvaluationError as reason:
+        return Pairing(verdict="inconclusive", error=str(reason))
+    new.samples["pairing"] = raw
+    return pairing

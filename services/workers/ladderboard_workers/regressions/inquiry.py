@@ -1,0 +1,180 @@
+"""The experiments on one variant's revisions that an alert must rest on."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from ladderboard.errors import BadInput
+from ladderboard.plan import Plan
+from ladderboard.regressions import Thresholds, new_leaks, passes, verdict_of
+from ladderboard.report import CheckName, Identity, VariantReport
+from ladderboard.report.comparison import Comparison, Regression
+from ladderboard.report.regressions import AlertKind
+from ladderboard.schedules import Definition
+from ladderboard.submission.archive import pack
+from ladderboard.submission.tree import Tree
+from ladderboard.submission.variants import Variant, read_variants
+from ladderboard_workers.host import Host
+from ladderboard_workers.regressions.bisection import Bisection, Step, Unusable
+from ladderboard_workers.regressions.checkout import checkout
+from ladderboard_workers.regressions.compare import Compared, compare
+from ladderboard_workers.regressions.git import Repository, SourceError
+
+
+@dataclass(frozen=True)
+class Revision:
+    commit: str | None
+    tree: Tree
+    variant: Variant
+
+    @cached_property
+    def archive(self) -> bytes:
+        return pack(self.tree)
+
+    def is_like(self, other: "Revision") -> bool:
+        return self.variant.source_sha256 == other.variant.source_sha256 and (
+            (self.variant.settings, self.variant.sources)
+            == (other.variant.settings, other.variant.sources)
+        )
+
+
+class Proof(NamedTuple):
+    old: Revision
+    new: Revision
+    compared: Compared
+
+
+class Verdict(NamedTuple):
+    proof: Proof
+    suspects: Sequence[str]
+    """Commits. With none, the history could not be searched."""
+
+    subject: str | None = None
+    remark: str = ""
+
+
+def faults(comparison: Comparison) -> dict[AlertKind, str]:
+    return as_alerts(comparison.reasons, comparison.new)
+
+
+def as_alerts(reasons: dict[Regression, str], new: VariantReport | None) -> dict[AlertKind, str]:
+    """A build that fails leaves the schedule blind, which is `broken` and not `wrong`."""
+    unbuilt = verdict_of(new) == "build-failed"
+    return {"broken" if unbuilt else x: why for x, why in reasons.items() if x != "missing"}
+
+
+@dataclass
+class Inquiry:
+    identity: Identity
+    definition: Definition
+    plan: Plan
+    host: Host
+    thresholds: Thresholds
+    open_repository: Callable[[], Repository]
+
+    def compare(self, old: Revision, new: Revision, checks: Sequence[CheckName]) -> Proof:
+        """Always with the seed of the run under review, whose inputs showed the fault."""
+        wanted = tuple(name for name in self.plan.checks if name in ("verify", *checks))
+        plan = replace(self.plan, checks=wanted)
+        compared = compare(old.variant, new.variant, plan, self.host, self.thresholds, figure=False)
+        return Proof(old, new, compared)
+
+    def blame(self, kind: AlertKind, proof: Proof) -> list[Verdict]:
+        """Each cause of what the proof shows."""
+        good, bad = proof.old.commit, proof.new.commit
+        if not (self.definition.git and good and bad) or good == bad:
+            return [Verdict(proof, ())]
+        try:
+            repository = self.open_repository()
+            if not repository.has(bad):
+                repository.fetch(self.definition.git.ref)
+            if not repository.is_ancestor(good, bad):
+                return [Verdict(proof, (), remark="the history between the two was rewritten")]
+            search = _Search(self, repository, kind, proof)
+            return list(search.verdicts(repository.line(good, bad), proof))
+        except SourceError as error:
+            return [Verdict(proof, (), remark=f"the commits between could not be tried: {error}")]
+
+
+class _Search:
+    def __init__(
+        self, inquiry: Inquiry, repository: Repository, kind: AlertKind, proof: Proof
+    ) -> None:
+        self._inquiry, self._repository, self._kind = inquiry, repository, kind
+        self._ends = {each.commit: each for each in (proof.old, proof.new)}
+        self._checks = _checks_that_show(kind, proof.compared.comparison)
+        self._bisection = Bisection(self._got_worse)
+
+    def verdicts(self, commits: Sequence[str], proof: Proof) -> Iterator[Verdict]:
+        for step, shown in self._bisection.steps(commits, proof):
+            if within := self._within_merge(step):
+                yield from within
+            else:
+                guilty = step.suspects[0] if len(step.suspects) == 1 else None
+                yield Verdict(shown, step.suspects, guilty and self._repository.subject(guilty))
+
+    def _within_merge(self, step: Step) -> list[Verdict]:
+        """The merge itself is guilty only if its branch does not show the fault."""
+        if len(step.suspects) == 1 and (
+            branch := self._repository.merged_line(step.good, step.suspects[0])
+        ):
+            with suppress(Unusable):
+                if proof := self._got_worse(branch[0], branch[-1]):
+                    return list(self.verdicts(branch, proof))
+        return []
+
+    def _got_worse(self, good: str, bad: str) -> Proof | None:
+        old, new = self._revision(good), self._revision(bad)
+        if old.is_like(new):
+            return None
+        for _ in range(2):
+            proof = self._inquiry.compare(old, new, self._checks)
+            comparison = proof.compared.comparison
+            if (
+                self._kind != "slower"
+                or not comparison.ratio
+                or comparison.verdict != "inconclusive"
+            ):
+                break
+        found = faults(comparison)
+        is_judged = _builds if self._kind == "broken" else passes
+        if self._kind in found:
+            return proof if is_judged(comparison.old) else None
+        # Code that is wrong says nothing of speed or leaks, and code that does not build, nothing.
+        if not is_judged(comparison.new) and bad not in self._ends:
+            raise Unusable
+        return None
+
+    def _revision(self, commit: str) -> Revision:
+        if commit in self._ends:
+            return self._ends[commit]
+        definition = self._inquiry.definition
+        assert definition.git
+        try:
+            tree = checkout(
+                self._repository, commit, definition.git.folder, definition.overlay_tree()
+            )
+            return revision_of(commit, tree, self._inquiry.identity)
+        except (BadInput, LookupError, SourceError) as error:
+            raise Unusable from error
+
+
+def revision_of(commit: str | None, tree: Tree, identity: Identity) -> Revision:
+    variants = {each.identity: each for each in read_variants(tree)}
+    return Revision(commit, tree, variants[identity])
+
+
+def _builds(report: VariantReport | None) -> bool:
+    return verdict_of(report) not in (None, "build-failed")
+
+
+def _checks_that_show(kind: AlertKind, comparison: Comparison) -> list[CheckName]:
+    if kind == "leak" and comparison.new:
+        shown = {sign.split()[0] for sign in new_leaks(comparison.old, comparison.new)}
+        names: list[CheckName] = ["flow", "timing", "power"]
+        return [name for name in names if name in shown]
+    if kind == "wrong" and "while it was being measured" in comparison.reasons["wrong"]:
+        return ["bench", "size", "timing", "flow"]
+    return ["bench"] if kind == "slower" else ["size"] if kind == "larger" else []
