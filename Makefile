@@ -65,10 +65,12 @@ format: setup-dev
 	$(BIN)/clang-format -i $(C_FILES)
 
 setup: .venv/installed-run
+	@scripts/install-crrl
 
 setup-dev: .venv/installed-dev
 	@scripts/install-packages $(TEST_PACKAGES)
 	@scripts/install-browser $(BIN)/playwright
+	@scripts/install-crrl
 
 packages:
 	@scripts/install-packages $(RUN_PACKAGES)

@@ -1,0 +1,169 @@
+/* LANES elements of the curve's field at once. Every function is constant-time, and costs elsewhere
+ * count multiplications (M) and squarings (S) of whole vectors.
+ *
+ * In a field of prime degree, a lane is one word of each vector. In a quadratic field, where
+ * u^2 = u + 1, it is a pair: a0 + a1 u has a0 first. The gf_base_ functions take a0 and a1 as two
+ * elements of the base field, and in a field of prime degree are the plain ones.
+ *
+ * A field's header gives GF_DEGREE, GF_WORDS and GF_QUADRATIC; gf_fold, which reduces the words of
+ * a product; and gf_least, which gives the form of least degree. */
+#ifndef LANES_FIELD_H
+#define LANES_FIELD_H
+
+#include "../curve.h"
+
+#include FIELD_HEADER
+
+#define LANE_WORDS (1 + GF_QUADRATIC)
+#define LANES (VEC_WORDS / LANE_WORDS)
+
+INLINE gf gf_one(void) {
+    return (gf){{vec_pairs(1, !GF_QUADRATIC)}};
+}
+
+INLINE gf gf_add(gf a, gf b) {
+    UNROLL for (int i = 0; i < GF_WORDS; i++) {
+        a.w[i] ^= b.w[i];
+    }
+    return a;
+}
+
+INLINE gf gf_add3(gf a, gf b, gf c) {
+    return gf_add(gf_add(a, b), c);
+}
+
+/* a + b in the lanes where the mask is all ones, and a in the others. */
+INLINE gf gf_add_if(vec mask, gf a, gf b) {
+    UNROLL for (int i = 0; i < GF_WORDS; i++) {
+        a.w[i] ^= b.w[i] & mask;
+    }
+    return a;
+}
+
+/* Lane i of the result is lane i XOR distance of a. */
+INLINE gf gf_exchange(gf a, int distance) {
+    gf r;
+    UNROLL for (int i = 0; i < GF_WORDS; i++) {
+        UNROLL for (int j = 0; j < VEC_WORDS; j++) {
+            r.w[i][j] = a.w[i][j ^ distance * LANE_WORDS];
+        }
+    }
+    return r;
+}
+
+/* (a0 + a1 u)(b0 + b1 u) = (a0 b0 + a1 b1) + (a0 b1 + a1 b0 + a1 b1) u. A fourth product costs less
+ * than the shuffles that Karatsuba would need here. */
+INLINE column word_product(vec a, vec b, int quadratic) {
+    column r = column_product(a, b);
+    if (quadratic) {
+        r = (column){r.first ^ r.second, r.second ^ vec_clmul(a, 0, b, 1) ^ vec_clmul(a, 1, b, 0)};
+    }
+    return r;
+}
+
+/* Karatsuba on each pair of words: ai bj + aj bi = (ai + aj)(bi + bj) + ai bi + aj bj. The ai bi
+ * that column k needs are a run that starts at the first or ends at the last. Cost: n (n + 1)/2
+ * word products for n words. */
+INLINE gf_wide words_product(gf a, gf b, int quadratic) {
+    gf_wide r;
+    column diagonal[GF_WORDS];
+    UNROLL for (int i = 0; i < GF_WORDS; i++) {
+        diagonal[i] = word_product(a.w[i], b.w[i], quadratic);
+        r.c[i] = i > 0 ? column_add(r.c[i - 1], diagonal[i]) : diagonal[i];
+    }
+    UNROLL for (int k = GF_COLUMNS - 1; k >= GF_WORDS; k--) {
+        column last = diagonal[k - GF_WORDS + 1];
+        r.c[k] = k < GF_COLUMNS - 1 ? column_add(r.c[k + 1], last) : last;
+    }
+    UNROLL for (int j = GF_WORDS - 1; j > 0; j--) {
+        UNROLL for (int i = j - 1; i >= 0; i--) {
+            column cross = word_product(a.w[i] ^ a.w[j], b.w[i] ^ b.w[j], quadratic);
+            r.c[i + j] = column_add(r.c[i + j], cross);
+        }
+    }
+    return r;
+}
+
+/* a b, unreduced, so that a sum of products is reduced once. */
+INLINE gf_wide gf_product(gf a, gf b) {
+    return words_product(a, b, GF_QUADRATIC);
+}
+
+INLINE gf_wide wide_add(gf_wide a, gf_wide b) {
+    UNROLL for (int i = 0; i < GF_COLUMNS; i++) {
+        a.c[i] = column_add(a.c[i], b.c[i]);
+    }
+    return a;
+}
+
+#if !defined(GF_HAS_REDUCE)
+INLINE gf gf_reduce(gf_wide a) {
+    vec c[2 * GF_WORDS];
+    UNROLL for (int i = 0; i < 2 * GF_WORDS; i++) {
+        c[i] = wide_word(&a, i);
+    }
+    return gf_fold(c, 0);
+}
+#endif
+
+INLINE gf gf_mul(gf a, gf b) {
+    return gf_reduce(gf_product(a, b));
+}
+
+INLINE gf gf_base_mul(gf a, gf b) {
+    return gf_reduce(words_product(a, b, 0));
+}
+
+/* Half a word squares to a whole one. So a word that holds a half from each word of a pair squares
+ * to a finished pair. With `quadratic`, (a0 + a1 u)^2 = (a0 + a1)^2 + a1^2 u. */
+INLINE gf words_square(gf a, int quadratic) {
+    vec c[2 * GF_WORDS];
+    UNROLL for (int i = GF_WORDS - 1; i >= 0; i--) {
+        vec halves = vec_quarters(a.w[i], 0, 2, 1, 3);
+        if (quadratic) {
+            halves ^= halves >> 32;
+        }
+        c[2 * i + 1] = vec_clmul(halves, 1, halves, 1);
+        c[2 * i] = vec_clmul(halves, 0, halves, 0);
+    }
+    return gf_fold(c, 1);
+}
+
+INLINE gf gf_sqr(gf a) {
+    return words_square(a, GF_QUADRATIC);
+}
+
+/* Done twice, this is the fourth power in a quadratic field too, as u^4 = u. */
+INLINE gf gf_base_sqr(gf a) {
+    return words_square(a, 0);
+}
+
+#if GF_QUADRATIC
+/* The other word of each pair, plus the word itself where `own` is all ones. */
+INLINE gf gf_cross(gf a, vec own) {
+    UNROLL for (int i = 0; i < GF_WORDS; i++) {
+        a.w[i] = vec_quarters(a.w[i], 2, 3, 0, 1) ^ (a.w[i] & own);
+    }
+    return a;
+}
+
+/* a u = a1 + (a0 + a1) u */
+INLINE gf gf_mul_u(gf a) {
+    return gf_cross(a, vec_pairs(0, UINT64_MAX));
+}
+
+/* a u^2 = (a0 + a1) + a0 u */
+INLINE gf gf_mul_u2(gf a) {
+    return gf_cross(a, vec_pairs(UINT64_MAX, 0));
+}
+
+/* a^(2^m) = (a0 + a1) + a1 u */
+INLINE gf gf_conjugate(gf a) {
+    UNROLL for (int i = 0; i < GF_WORDS; i++) {
+        a.w[i] ^= vec_seconds(a.w[i], (vec){0});
+    }
+    return a;
+}
+#endif
+
+#endif

@@ -1,0 +1,61 @@
+/* Inversion, of one vector or of several for the price of one. */
+#ifndef LANES_INVERT_H
+#define LANES_INVERT_H
+
+#include "power.h"
+
+/* r = a b, for code that is not worth its own copy of gf_mul. r may be a or b. */
+OUTLINE void gf_mul_into(gf *r, const gf *a, const gf *b) {
+    *r = gf_mul(*a, *b);
+}
+
+OUTLINE void gf_base_mul_into(gf *r, const gf *a, const gf *b) {
+    *r = gf_base_mul(*a, *b);
+}
+
+/* Itoh and Tsujii: 1/a is the square of a^(2^(m-1) - 1), and a^(2^e - 1) is built along the bits of
+ * e = m - 1. Cost: 9 to 11 M, and m - 1 squarings. */
+OUTLINE void gf_base_invert(gf *a) {
+    const int whole = GF_DEGREE - 1;
+    gf power = *a;
+    for (int bit = 30 - __builtin_clz(whole); bit >= 0; bit--) {
+        gf shifted = power;
+        gf_base_sqr_times(&shifted, whole >> (bit + 1));
+        gf_base_mul_into(&power, &power, &shifted);
+        if (whole >> bit & 1) {
+            power = gf_base_sqr(power);
+            gf_base_mul_into(&power, &power, a);
+        }
+    }
+    *a = gf_base_sqr(power);
+}
+
+/* a = 1/a. In a quadratic field that is the conjugate over the norm, which is in the base field. */
+INLINE void gf_invert(gf *a) {
+#if GF_QUADRATIC
+    gf conjugate = gf_conjugate(*a);
+    gf_mul_into(a, a, &conjugate);
+    gf_base_invert(a);
+    gf_mul_into(a, a, &conjugate);
+#else
+    gf_base_invert(a);
+#endif
+}
+
+/* r[i] = 1/a[i] for each i below count >= 1, by Montgomery's trick. No lane of any is 0, and r and
+ * a do not overlap. Cost: one inversion and 3 (count - 1) M. */
+OUTLINE void gf_invert_all(gf *r, const gf *a, int count) {
+    r[0] = a[0];
+    for (int i = 1; i < count; i++) {
+        gf_mul_into(&r[i], &r[i - 1], &a[i]);
+    }
+    gf rest = r[count - 1];
+    gf_invert(&rest);
+    for (int i = count - 1; i > 0; i--) {
+        gf_mul_into(&r[i], &r[i - 1], &rest);
+        gf_mul_into(&rest, &rest, &a[i]);
+    }
+    r[0] = rest;
+}
+
+#endif

@@ -1,0 +1,84 @@
+/* A vector of 64-bit words: the only file that knows how wide it is.
+ *
+ * It is the widest on which the enabled instructions multiply, up to MOST_VECTOR_BITS. The C
+ * operators work on it word by word, and with AVX-512 the compiler fuses them into vpternlog. Words
+ * 2i and 2i + 1 are a pair, which is what one carry-less product fills. */
+#ifndef LANES_VEC_H
+#define LANES_VEC_H
+
+#include <immintrin.h>
+#include <stdint.h>
+
+#if !defined(MOST_VECTOR_BITS)
+#define MOST_VECTOR_BITS 512
+#endif
+
+#if MOST_VECTOR_BITS >= 512 && defined(__VPCLMULQDQ__) && defined(__AVX512BW__)
+#define VEC_WORDS 8
+#define INTRINSIC(name) _mm512_##name
+#define CLMUL _mm512_clmulepi64_epi128
+typedef __m512i native_vec;
+#elif MOST_VECTOR_BITS >= 256 && defined(__VPCLMULQDQ__) && defined(__AVX2__)
+#define VEC_WORDS 4
+#define INTRINSIC(name) _mm256_##name
+#define CLMUL _mm256_clmulepi64_epi128
+typedef __m256i native_vec;
+#else
+#define VEC_WORDS 2
+#define INTRINSIC(name) _mm_##name
+#define CLMUL _mm_clmulepi64_si128
+typedef __m128i native_vec;
+#endif
+
+typedef uint64_t vec __attribute__((vector_size(8 * VEC_WORDS)));
+
+/* Field arithmetic is inlined into each point formula, and the formulas are called. With a
+ * sanitizer, that much inlining takes minutes to compile. */
+#if defined(LANES_SMALL_CODE)
+#define INLINE static inline
+#define UNROLL
+#else
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+#define OUTLINE static __attribute__((noinline, unused))
+
+/* In each pair, the carry-less product of word i of a and word j of b. */
+#define vec_clmul(a, i, b, j) ((vec)CLMUL((native_vec)(a), (native_vec)(b), (i) | (j) << 4))
+
+/* The top word of (high, low) << bits, for a constant from 1 to 63. */
+#if defined(__AVX512VBMI2__) && defined(__AVX512VL__)
+#define vec_funnel(high, low, bits)                                                                \
+    ((vec)INTRINSIC(shldi_epi64)((native_vec)(high), (native_vec)(low), bits))
+#else
+#define vec_funnel(high, low, bits) ((high) << (bits) ^ (low) >> (64 - (bits)))
+#endif
+
+/* In each pair, the 32-bit quarters with these numbers. */
+#define vec_quarters(a, i, j, k, l)                                                                \
+    ((vec)INTRINSIC(shuffle_epi32)((native_vec)(a), _MM_SHUFFLE(l, k, j, i)))
+
+/* Pairs of the first words of a and b. */
+INLINE vec vec_firsts(vec a, vec b) {
+    return (vec)INTRINSIC(unpacklo_epi64)((native_vec)a, (native_vec)b);
+}
+
+/* Pairs of the second words of a and b. */
+INLINE vec vec_seconds(vec a, vec b) {
+    return (vec)INTRINSIC(unpackhi_epi64)((native_vec)a, (native_vec)b);
+}
+
+/* The same pair throughout. */
+INLINE vec vec_pairs(uint64_t first, uint64_t second) {
+    return vec_firsts((vec){0} + first, (vec){0} + second);
+}
+
+/* All ones in the words of a that equal b. The optimiser is not told that this is a mask, or it
+ * would make masked loads of it, whose time may depend on the mask. */
+INLINE vec vec_equal(vec a, uint64_t b) {
+    vec mask = (vec)(a == b);
+    __asm__("" : "+v"(mask));
+    return mask;
+}
+
+#endif

@@ -1,0 +1,113 @@
+/* A point in each lane, in the (x, s) coordinates of Pornin, "Efficient and complete formulas for
+ * binary curves" (ePrint 2022/1325). The addition has no exception, so no scalar is special.
+ *
+ * With b^2 = B and c^2 = b, let s = y + x^2 + a x. A point P of odd order is held as P + N, where N
+ * is the point of order 2, and
+ *
+ *   x(P + N) = c X/Z,   s(P + N) = c S/Z^2,   T = X Z,   so   x(P) = c Z/X,   s(P) + x(P) = c
+ * S/X^2.
+ *
+ * Z is never 0, and X only for the neutral element. */
+#ifndef LANES_POINT_H
+#define LANES_POINT_H
+
+#include "field/invert.h"
+
+typedef struct {
+    gf x, s, z, t;
+} point;
+
+/* GLS254 has a sparse B. So we work on its image under (x, y) -> (x^4, y^4), where c is that B. */
+INLINE gf mul_c(gf v) {
+#if !KOBLITZ
+    return gf_add(v, gf_shift(v, 27));
+#elif GF_QUADRATIC
+    return gf_mul_u(v);
+#else
+    return v;
+#endif
+}
+
+INLINE gf mul_a(gf v) {
+#if GF_QUADRATIC
+    return gf_mul_u(v);
+#else
+    return gf_add(v, v);
+#endif
+}
+
+INLINE gf mul_a_plus_1(gf v) {
+#if GF_QUADRATIC
+    return gf_mul_u2(v);
+#else
+    return v;
+#endif
+}
+
+INLINE point point_neutral(void) {
+    return (point){.s = mul_c(gf_one()), .z = gf_one()};
+}
+
+/* p with its T, which an addition leaves out. Cost: 1 M. */
+INLINE point with_t(point p) {
+    p.t = gf_mul(p.x, p.z);
+    return p;
+}
+
+INLINE point point_negated(point p) {
+    p.s = gf_add(p.s, p.t);
+    return p;
+}
+
+/* p + q, without T. The last `affine` of the two have Z = 1. With E = a^2 T1 T2,
+ *
+ *   A = S1 S2 + E,   D = (S1 + T1)(S2 + T2) + E,   F = (X1 X2)^2,   G = (Z1 Z2)^2,
+ *   X = A + D,       S = c (G A + F D),            Z = c (F + G).
+ *
+ * Cost for 0, 1 and 2 affine points: 7, 6 and 4 M, and 2, 2 and 1 S. If a = 0: 6, 5 and 4 M. */
+INLINE point point_sum(point p, point q, int affine) {
+    gf xx = gf_mul(p.x, q.x);
+    gf g = affine == 2 ? gf_one() : gf_sqr(affine ? p.z : gf_mul(p.z, q.z));
+    gf a, d;
+    if (GF_QUADRATIC && affine < 2) {
+        gf_wide e = gf_product(p.t, mul_a_plus_1(q.t));
+        a = gf_reduce(wide_add(e, gf_product(p.s, q.s)));
+        d = gf_reduce(wide_add(e, gf_product(gf_add(p.s, p.t), gf_add(q.s, q.t))));
+    } else {
+        gf e = mul_a(mul_a(xx));
+        a = gf_add(e, gf_mul(p.s, q.s));
+        d = gf_add(e, gf_mul(gf_add(p.s, p.t), gf_add(q.s, q.t)));
+    }
+    gf f = gf_sqr(xx);
+    gf s = affine == 2 ? gf_add(a, gf_mul(f, d))
+                       : gf_reduce(wide_add(gf_product(g, a), gf_product(f, d)));
+    return (point){.x = gf_add(a, d), .s = mul_c(s), .z = mul_c(gf_add(f, g))};
+}
+
+/* r = p + q, without T. r may be p or q. */
+OUTLINE void point_add(point *r, const point *p, const point *q) {
+    point sum = point_sum(*p, *q, 0);
+    r->x = sum.x, r->s = sum.s, r->z = sum.z;
+}
+
+INLINE void point_set_t(point *p) {
+    gf_mul_into(&p->t, &p->x, &p->z);
+}
+
+/* Lane i of r is lane i XOR distance of p. T is left out. */
+INLINE void point_exchange(point *r, const point *p, int distance) {
+    r->x = gf_exchange(p->x, distance);
+    r->s = gf_exchange(p->s, distance);
+    r->z = gf_exchange(p->z, distance);
+}
+
+/* Gives p Z = 1, where `inverse` is 1/Z. Cost: 2 M + 1 S. */
+OUTLINE void point_make_affine(point *p, const gf *inverse) {
+    gf square = gf_sqr(*inverse);
+    gf_mul_into(&p->x, &p->x, inverse);
+    gf_mul_into(&p->s, &p->s, &square);
+    p->z = gf_one();
+    p->t = p->x;
+}
+
+#endif
