@@ -15,6 +15,9 @@ from ladderboard.curves import find_curve
 from ladderboard.operations import OPERATIONS
 from ladderboard.submission.folders import gather
 from ladderboard.submission.variants import read_variants
+from ladderboard_workers.errors import Unavailable
+from ladderboard_workers.host.processor import read_processor
+from ladderboard_workers.toolchain import require_library
 
 HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parents[1]
@@ -50,6 +53,10 @@ class Toolchain:
         features = [find_feature(self.architecture, name) for name in names or ()]
         if names is None or None in features:
             pytest.skip(f"the variant's `cpu` is not for {self.architecture}")
+        if self.architecture == platform.machine():
+            for feature in features:
+                if feature.kernel_name not in read_processor().features:
+                    pytest.skip(f"this processor lacks {feature.compiler_name}")
         enabled = [feature.compiler_name for feature in features]
         if self.architecture == "x86_64":
             return [f"-m{name}" for name in enabled]
@@ -137,7 +144,7 @@ def program_of(variant):
             *(f"-I{root / folder}" for folder in variant.include),
         ),
         cpu=settings.cpu,
-        libraries=tuple(settings.libraries),
+        libraries=tuple(settings.all_libraries),
     )
 
 
@@ -196,6 +203,11 @@ class Workshop:
 
     def build(self, program, toolchain):
         toolchain.require()
+        for library in program.libraries:
+            try:
+                require_library(library, "`make setup` installs it")
+            except Unavailable as reason:
+                pytest.skip(str(reason))
         command = compile_command(program, toolchain)
         objects = [self._make(*command, "-c", source) for source in program.sources]
         objects.append(self._make(*command, *program.main_flags, "-c", program.main))

@@ -20,7 +20,7 @@ ROTATION = rotation(VARIANTS, SANITIZED)
 FIRST_OF_EACH = {
     variant.implementation: variant
     for variant in reversed(VARIANTS)
-    if not variant.settings.libraries
+    if not variant.settings.all_libraries
 }
 
 

@@ -33,8 +33,11 @@ typedef __m128i native_vec;
 typedef uint64_t vec __attribute__((vector_size(8 * VEC_WORDS)));
 
 /* Field arithmetic is inlined into each point formula, and the formulas are called. With a
- * sanitizer, that much inlining takes minutes to compile. */
-#if defined(LANES_SMALL_CODE)
+ * sanitizer, that much inlining is slow to compile. */
+#if !defined(__has_feature)
+#define __has_feature(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #define INLINE static inline
 #define UNROLL
 #else
