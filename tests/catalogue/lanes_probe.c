@@ -1,4 +1,5 @@
-/* Prints lines of JSON: DIGITS, and then for each scalar on standard input the words of its digits. */
+/* Prints lines of JSON: DIGITS, and then for each scalar on standard input the words of its digits.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 

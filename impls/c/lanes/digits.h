@@ -54,9 +54,9 @@ INLINE void digits_share_out(lane_digits *r, const uint8_t *k) {
     }
 }
 
-/* Digit i of each lane, as a number below 16. */
+/* Digit i of each lane, as a number below 16 in every byte. */
 INLINE vec digit_at(const lane_digits *digits, int part, int i) {
-    return digits->words[part][i / 16] >> i % 16 * 4 & 15;
+    return vec_spread(digits->words[part][i / 16] >> i % 16 * 4 & 15);
 }
 
 #endif

@@ -37,7 +37,7 @@ static uint64_t quotients_a, quotients_b;
 
 static void recode_init(void) {
     ztau alphas[MULTIPLES + 1] = {[1] = {1, 0}};
-    for (const recipe *r = RECIPES; r < RECIPES + MULTIPLES - 1; r++) {
+    for (const recipe *r = RECIPES; r < RECIPES + (MULTIPLES - 1); r++) {
         ztau from = r->from < 0 ? ztau_mul(alphas[-r->from], (ztau){-1, 0}) : alphas[r->from];
         alphas[r->digit] = r->how == SHIFTED ? ztau_mul(from, (ztau){0, 1})
                                              : (ztau){from.a + (r->how == PLUS_P ? 1 : -1), from.b};

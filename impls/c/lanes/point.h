@@ -7,7 +7,8 @@
  *   x(P + N) = c X/Z,   s(P + N) = c S/Z^2,   T = X Z,   so   x(P) = c Z/X,   s(P) + x(P) = c
  * S/X^2.
  *
- * Z is never 0, and X only for the neutral element. */
+ * Z is never 0, and X only for the neutral element. The factor c is the point's scale, wherever no
+ * other is named. */
 #ifndef LANES_POINT_H
 #define LANES_POINT_H
 
@@ -59,10 +60,11 @@ INLINE point point_negated(point p) {
     return p;
 }
 
-/* p + q, without T. The last `affine` of the two have Z = 1. With E = a^2 T1 T2,
+/* p + q at the scale 1, without T, from any two scales whose product is b. The last `affine` of the
+ * two have Z = 1. With E = a^2 T1 T2,
  *
  *   A = S1 S2 + E,   D = (S1 + T1)(S2 + T2) + E,   F = (X1 X2)^2,   G = (Z1 Z2)^2,
- *   X = A + D,       S = c (G A + F D),            Z = c (F + G).
+ *   X = A + D,       S = G A + F D,                Z = F + G.
  *
  * Cost for 0, 1 and 2 affine points: 7, 6 and 4 M, and 2, 2 and 1 S. If a = 0: 6, 5 and 4 M. */
 INLINE point point_sum(point p, point q, int affine) {
@@ -74,19 +76,24 @@ INLINE point point_sum(point p, point q, int affine) {
         a = gf_reduce(wide_add(e, gf_product(p.s, q.s)));
         d = gf_reduce(wide_add(e, gf_product(gf_add(p.s, p.t), gf_add(q.s, q.t))));
     } else {
-        gf e = mul_a(mul_a(xx));
+        gf e = GF_QUADRATIC ? mul_a_plus_1(xx) : (gf){0};
         a = gf_add(e, gf_mul(p.s, q.s));
         d = gf_add(e, gf_mul(gf_add(p.s, p.t), gf_add(q.s, q.t)));
     }
     gf f = gf_sqr(xx);
     gf s = affine == 2 ? gf_add(a, gf_mul(f, d))
                        : gf_reduce(wide_add(gf_product(g, a), gf_product(f, d)));
-    return (point){.x = gf_add(a, d), .s = mul_c(s), .z = mul_c(gf_add(f, g))};
+    return (point){.x = gf_add(a, d), .s = s, .z = gf_add(f, g)};
+}
+
+/* From the scale 1 to the scale c, without T. */
+INLINE point rescaled(point p) {
+    return (point){.x = p.x, .s = mul_c(p.s), .z = mul_c(p.z)};
 }
 
 /* r = p + q, without T. r may be p or q. */
 OUTLINE void point_add(point *r, const point *p, const point *q) {
-    point sum = point_sum(*p, *q, 0);
+    point sum = rescaled(point_sum(*p, *q, 0));
     r->x = sum.x, r->s = sum.s, r->z = sum.z;
 }
 

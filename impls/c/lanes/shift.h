@@ -30,33 +30,40 @@ OUTLINE void point_shift(point *p, int places) {
 
 #define DIGIT_PLACES 4
 
-/* p = 2^places p, with T, which p need not have. The doublings are on the curve itself, in
- * López-Dahab coordinates, where x = X/Z and y = Y/Z^2, by the formulas of Pornin's paper:
- *
- *   D = (X + c Z)^2,   X' = D^2,   Z' = T^2,   T' = X' Z',
- *   Y' = (Y (Y + D + T) + (a + b) Z')^2 + (a + 1) T'.
- *
- * The first of them loses N, and the way back adds it. Cost: 1 M + 2 S, and 2 M + 4 S a place. */
-OUTLINE void point_shift(point *p, int places) {
-    gf x = mul_c(p->x), z = p->z, t = gf_mul(x, z);
-    gf y = gf_add3(mul_c(p->s), gf_sqr(x), mul_a(t));
-    for (int i = 0; i < places; i++) {
-        gf d = gf_sqr(gf_add(x, mul_c(z)));
-        z = gf_sqr(t);
-        gf root = gf_mul(y, gf_add3(y, d, t));
-        x = gf_sqr(d);
-        t = gf_mul(x, z);
-        root = gf_add3(root, mul_a_plus_1(z), gf_shift(z, 54)); /* b = 1 + z^54 */
-        y = gf_add(gf_sqr(root), mul_a_plus_1(t));
-    }
-    *p = (point){mul_c(z), mul_c(gf_add3(y, gf_sqr(x), mul_a_plus_1(t))), x, mul_c(t)};
-}
-
 /* psi(x, y) = (x', y' + u x'), where ' is conjugation. So s goes to s' + u^2 x'. */
 INLINE point point_psi(point p) {
-    gf t = gf_conjugate(p.t);
-    return (point){gf_conjugate(p.x), gf_add(gf_conjugate(p.s), gf_mul_u2(t)), gf_conjugate(p.z),
-                   t};
+    gf s = gf_add(gf_conjugate(p.s), gf_conjugate_u2(p.t));
+    return (point){gf_conjugate(p.x), s, gf_conjugate(p.z), gf_conjugate(p.t)};
+}
+
+/* (2 psi)^times p, from the scale 1 without T to the scale b with it. The steps are on the curve
+ * itself, where x = X/Z and y = Y/Z^2. The first loses N, and the way back adds it. Pornin doubles
+ * by
+ *
+ *   D = (X + c Z)^2,   X2 = D^2,   Z2 = T^2,   T2 = X2 Z2,
+ *   Y2 = (Y (Y + D + T) + (a + b) Z2)^2 + (a + 1) T2.
+ *
+ * psi cancels the last term, and turns three of the squares into the cheaper gf_base_sqr. It costs
+ * nothing to undo, as psi^4 = 1. Cost: 1 M + 2 S, and 2 M + 4 S a step. */
+INLINE point double_psi(point p, int times) {
+    gf x = p.x, z = p.z, t = gf_mul(x, z);
+    gf y = gf_add3(p.s, gf_sqr(x), mul_a(t));
+    for (int i = 0; i < times; i++) {
+        gf d = gf_sqr(gf_add(x, mul_c(z)));
+        z = gf_base_sqr(t);
+        gf root = gf_mul(y, gf_add3(y, d, t)), z2 = gf_conjugate(z);
+        x = gf_base_sqr(d);
+        t = gf_mul(x, z);
+        y = gf_base_sqr(gf_add3(root, gf_conjugate_u2(z), gf_shift(z2, 54))); /* b = 1 + z^54 */
+    }
+    return (point){z, gf_add3(y, gf_sqr(x), mul_a_plus_1(t)), x, t};
+}
+
+/* p = 2^places p, with T, which p need not have. `places` is 1 or a multiple of 4. */
+OUTLINE void point_shift(point *p, int places) {
+    point r = double_psi((point){.x = mul_c(p->x), .s = mul_c(p->s), .z = p->z}, places);
+    r = (point){mul_c(r.x), mul_c(r.s), r.z, mul_c(r.t)};
+    *p = places == 1 ? point_negated(point_psi(r)) : r;
 }
 
 #endif

@@ -15,7 +15,7 @@ typedef struct {
 /* Makes the other multiples from the first. Cost: 3 additions and 4 shifts; on k4-149, 5 and 2. */
 OUTLINE void table_fill(table *t) {
     const point *plus = &t->multiples[0], minus = point_negated(*plus);
-    for (const recipe *r = RECIPES; r < RECIPES + MULTIPLES - 1; r++) {
+    for (const recipe *r = RECIPES; r < RECIPES + (MULTIPLES - 1); r++) {
         point *multiple = &t->multiples[r->digit - 1];
         const point *from = &t->multiples[abs(r->from) - 1];
         if (r->how == SHIFTED) {
@@ -46,13 +46,12 @@ OUTLINE void tables_make_affine(table *tables, int count) {
 
 /* The multiple for each lane's digit, by a pass over the whole table. */
 INLINE point look_up(const table *t, vec digit, int affine) {
-    vec negative = vec_equal(digit & 8, 8), size = ((digit ^ negative) - negative) & 15;
-    vec zero = vec_equal(size, 0);
+    vec negative = vec_is_among(digit, 0xff00), zero = vec_is_among(digit, 1);
     point r = {0}, neutral = point_neutral();
     r.s = gf_add_if(zero, r.s, neutral.s);
     r.z = affine ? neutral.z : gf_add_if(zero, r.z, neutral.z);
     UNROLL for (int i = 0; i < MULTIPLES; i++) {
-        vec wanted = vec_equal(size, i + 1);
+        vec wanted = vec_is_among(digit, 2 << i | 0x8000 >> i);
         r.x = gf_add_if(wanted, r.x, t->multiples[i].x);
         r.s = gf_add_if(wanted, r.s, t->multiples[i].s);
         if (!affine) {
@@ -65,22 +64,33 @@ INLINE point look_up(const table *t, vec digit, int affine) {
     return r;
 }
 
-/* What the digits number i of all parts stand for. It is affine if the table is and PARTS = 1. */
+#if KOBLITZ
+
+/* The multiple for digit i. */
 INLINE point window_term(const table *t, const lane_digits *digits, int i, int affine) {
-    point term = look_up(t, digit_at(digits, 0, i), affine);
-#if PARTS == 2
-    point other = point_psi(look_up(t, digit_at(digits, 1, i), affine));
-    term = with_t(point_sum(term, other, 2 * affine));
-#endif
-    return term;
+    return look_up(t, digit_at(digits, 0, i), affine);
 }
 
-/* Adds that term to r, and leaves out T. At the start r is ignored. */
+#else
+
+/* The multiple for digit i of both parts, at the scale 1 and without T. */
+INLINE point both_parts(const table *t, const lane_digits *digits, int i, int affine) {
+    point first = look_up(t, digit_at(digits, 0, i), affine);
+    return point_sum(first, point_psi(look_up(t, digit_at(digits, 1, i), affine)), 2 * affine);
+}
+
+INLINE point window_term(const table *t, const lane_digits *digits, int i, int affine) {
+    return with_t(rescaled(both_parts(t, digits, i, affine)));
+}
+
+#endif
+
+/* Adds the term to r, and leaves out T. At the start r is ignored. */
 INLINE void window_add(point *r, const table *t, const lane_digits *digits, int i, int affine,
                        int start) {
     point term = window_term(t, digits, i, affine);
     if (!start) {
-        term = point_sum(*r, term, affine && PARTS == 1);
+        term = rescaled(point_sum(*r, term, affine && KOBLITZ));
     }
     r->x = term.x, r->s = term.s, r->z = term.z;
 }
@@ -88,12 +98,22 @@ INLINE void window_add(point *r, const table *t, const lane_digits *digits, int 
 /* r = what the first `count` digits of each lane stand for, by Horner's rule, without T. */
 INLINE void window_multiply(point *r, const table *t, const lane_digits *digits, int count,
                             int affine) {
+#if KOBLITZ
     for (int i = count - 1; i >= 0; i--) {
         window_add(r, t, digits, i, affine, i == count - 1);
         if (i > 0) {
             point_shift(r, DIGIT_PLACES);
         }
     }
+#else
+    /* The scales b and 1 meet in each addition, so the loop never rescales. */
+    point sum = {0};
+    for (int i = count - 1; i >= 0; i--) {
+        point term = both_parts(t, digits, i, affine);
+        sum = i == count - 1 ? term : point_sum(double_psi(sum, DIGIT_PLACES), with_t(term), 0);
+    }
+    *r = rescaled(sum);
+#endif
 }
 
 /* Sums the lanes of p into the first, each shifted by `places` more than the one before. */

@@ -139,30 +139,37 @@ INLINE gf gf_base_sqr(gf a) {
 }
 
 #if GF_QUADRATIC
-/* The other word of each pair, plus the word itself where `own` is all ones. */
-INLINE gf gf_cross(gf a, vec own) {
+/* A mask for one word of each pair. Knowing it, clang emits a vmovq that Valgrind cannot decode. */
+INLINE vec half_mask(int half) {
+    return vec_opaque(half ? vec_pairs(0, UINT64_MAX) : vec_pairs(UINT64_MAX, 0));
+}
+
+/* a1 + a0 u */
+INLINE gf gf_swap(gf a) {
     UNROLL for (int i = 0; i < GF_WORDS; i++) {
-        a.w[i] = vec_quarters(a.w[i], 2, 3, 0, 1) ^ (a.w[i] & own);
+        a.w[i] = vec_quarters(a.w[i], 2, 3, 0, 1);
     }
     return a;
 }
 
 /* a u = a1 + (a0 + a1) u */
 INLINE gf gf_mul_u(gf a) {
-    return gf_cross(a, vec_pairs(0, UINT64_MAX));
+    return gf_add_if(half_mask(1), gf_swap(a), a);
 }
 
 /* a u^2 = (a0 + a1) + a0 u */
 INLINE gf gf_mul_u2(gf a) {
-    return gf_cross(a, vec_pairs(UINT64_MAX, 0));
+    return gf_add_if(half_mask(0), gf_swap(a), a);
 }
 
 /* a^(2^m) = (a0 + a1) + a1 u */
 INLINE gf gf_conjugate(gf a) {
-    UNROLL for (int i = 0; i < GF_WORDS; i++) {
-        a.w[i] ^= vec_seconds(a.w[i], (vec){0});
-    }
-    return a;
+    return gf_add_if(half_mask(0), a, gf_swap(a));
+}
+
+/* u^2 times the conjugate: a0 + (a0 + a1) u */
+INLINE gf gf_conjugate_u2(gf a) {
+    return gf_add_if(half_mask(1), a, gf_swap(a));
 }
 #endif
 

@@ -76,12 +76,30 @@ INLINE vec vec_pairs(uint64_t first, uint64_t second) {
     return vec_firsts((vec){0} + first, (vec){0} + second);
 }
 
-/* All ones in the words of a that equal b. The optimiser is not told that this is a mask, or it
- * would make masked loads of it, whose time may depend on the mask. */
-INLINE vec vec_equal(vec a, uint64_t b) {
-    vec mask = (vec)(a == b);
-    __asm__("" : "+v"(mask));
-    return mask;
+/* a, with what the optimiser knows of it erased. */
+INLINE vec vec_opaque(vec a) {
+    __asm__("" : "+v"(a));
+    return a;
+}
+
+/* Each byte of `indices`, which is below 16, picks that byte of its pair in `bytes`. */
+INLINE vec vec_pick(vec bytes, vec indices) {
+    return (vec)INTRINSIC(shuffle_epi8)((native_vec)bytes, (native_vec)indices);
+}
+
+/* The lowest byte of each word, in all eight of its bytes. */
+INLINE vec vec_spread(vec a) {
+    return vec_pick(a, vec_pairs(0, 0x0808080808080808));
+}
+
+/* All ones where a spread number is in a constant subset of 0 to 15. This is no AVX-512 mask: the
+ * compiler would put that on a load, whose time may depend on it. */
+INLINE vec vec_is_among(vec spread, unsigned subset) {
+    uint64_t answers[2] = {0};
+    UNROLL for (int i = 0; i < 16; i++) {
+        answers[i / 8] |= (uint64_t)(subset >> i & 1) * 0xff << i % 8 * 8;
+    }
+    return vec_pick(vec_pairs(answers[0], answers[1]), spread);
 }
 
 #endif
