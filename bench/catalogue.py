@@ -165,7 +165,8 @@ def fastest_upheld(reports: Iterable[VariantReport]) -> tuple[float, str] | None
 @cache
 def _variants() -> list[Variant]:
     """By curve, so that neighbours share their object files and answers."""
-    return sorted(read_variants(gather(FOLDERS)[0]), key=lambda variant: variant.curve.id)
+    on_curves = (each for each in read_variants(gather(FOLDERS)[0]) if not each.primitive)
+    return sorted(on_curves, key=lambda variant: variant.curve.id)
 
 
 def _measured(wanted: Callable[[VariantReport], bool]) -> list[VariantReport]:

@@ -114,7 +114,8 @@ def probe(source, *patterns, curve="k283", portable=False):
     return Program(Path(source).stem, HERE / source, sources, curve, cpu=cpu)
 
 
-VARIANTS = read_variants(gather([IMPLS / "c", IMPLS / "baselines"])[0])
+_ALL = read_variants(gather([IMPLS / "c", IMPLS / "baselines"])[0])
+VARIANTS = [variant for variant in _ALL if not variant.primitive]
 
 
 def find_variant(name, curve):

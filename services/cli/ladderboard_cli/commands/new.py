@@ -14,23 +14,31 @@ from ladderboard.errors import BadInput, did_you_mean
 from ladderboard.submission.manifest import MANIFEST, read_manifest
 
 TEMPLATE = Path(__file__).parents[1] / "template"
-KINDS = ("c", "rtl")
+KINDS = ("c", "rtl", "custom", "supercop", "dudect", "build")
+
+_ON_A_CURVE = ("c", "rtl")
+_LAID_OVER = {"build": "custom"}
 
 
 def new(
     folder: Annotated[Path, Argument(help="Its last part names the implementation.")],
-    curve: Annotated[str, Option(metavar="ID", help="Any of the 16 curves.")] = "k283",
-    kind: Annotated[str, Option(metavar="c|rtl", help="C, or SystemVerilog.")] = "c",
+    curve: Annotated[
+        str | None, Option(metavar="ID", help="For c and rtl: any of the 16 curves. Default: k283.")
+    ] = None,
+    kind: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(KINDS)}.")] = "c",
 ) -> None:
-    """Start an implementation: a plain, constant-time ladder that passes as it is."""
-    files = example_files(folder.resolve().name, find_curve(curve), kind)
-    read_manifest(files[MANIFEST].encode(errors="replace"), "the folder's name")
-    if taken := [name for name in files if (folder / name).exists()]:
+    """Start an implementation: a plain, constant-time example that passes as it is."""
+    name, kind = folder.resolve().name, kind.lower()
+    files = example_files(name, find_curve(curve or "k283"), kind)
+    if curve and kind not in _ON_A_CURVE:
+        raise BadInput(f"--curve is for the kinds {' and '.join(_ON_A_CURVE)}, and not for {kind}")
+    read_manifest(f"name = {_quoted(name)}".encode(errors="replace"), "the folder's name")
+    if taken := [path for path in (*files, MANIFEST) if (folder / path).exists()]:
         raise BadInput(f"{folder / taken[0]} already exists, so nothing was written")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
-            (folder / name).write_text(text, encoding="utf-8")
+        for path, text in files.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_text(text, encoding="utf-8")
     except OSError as error:
         raise BadInput(f"{error.filename}: {error.strerror}") from error
     print(f"Wrote {', '.join(files)} in {folder}")
@@ -38,13 +46,28 @@ def new(
 
 
 def example_files(name: str, curve: Curve, kind: str = "c") -> dict[str, str]:
+    """Only a file that ends in .in is a template, and FOLDER in a path stands for the name."""
     if kind not in KINDS:
         raise BadInput(f'unknown kind "{kind[:100]}"; {did_you_mean(kind, KINDS)}')
+    values, files = {"name": _quoted(name), **_curve_values(curve)}, {}
+    for top in (TEMPLATE / _LAID_OVER.get(kind, kind), TEMPLATE / kind):
+        for file in sorted(filter(Path.is_file, top.rglob("*"))):
+            path, text = str(file.relative_to(top)).removesuffix(".in"), file.read_text()
+            files[path.replace("FOLDER", name)] = (
+                Template(text).substitute(values) if file.suffix == ".in" else text
+            )
+    return files
+
+
+def _quoted(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False)
+
+
+def _curve_values(curve: Curve) -> dict[str, object]:
     field = curve.field
     base = field.base if isinstance(field, QuadraticField) else field
     assert isinstance(base, BinaryField)
-    values = {
-        "name": json.dumps(name, ensure_ascii=False),
+    return {
         "curve": curve.id,
         "title": curve.name,
         "degree": base.degree,
@@ -56,10 +79,6 @@ def example_files(name: str, curve: Curve, kind: str = "c") -> dict[str, str]:
         "element_bits": 8 * field.size,
         "tail": f"{base.modulus ^ 1 << base.degree:x}",
         "b_hex": f"{int.from_bytes(field.encode(curve.b), 'big'):x}",
-    }
-    return {
-        file.name.removesuffix(".in"): Template(file.read_text()).substitute(values)
-        for file in sorted((TEMPLATE / kind).iterdir())
     }
 
 

@@ -1,15 +1,16 @@
 """What each variant of a manifest is built from, and for which curves or primitive."""
 
-import posixpath
 from collections.abc import Iterator, Sequence
+from posixpath import basename, splitext
 from typing import NamedTuple
 
 from ladderboard.curves import Curve, find_curve
 from ladderboard.errors import BadInput, about
 from ladderboard.submission import supercop
+from ladderboard.submission.includes import libraries_of
 from ladderboard.submission.kinds import RTL_SUFFIXES, check_keys, refuse_vhdl
 from ladderboard.submission.settings import CUSTOM, Kind, Manifest, Settings
-from ladderboard.submission.sources import CPP_SUFFIXES, SOURCE_SUFFIXES, Finder
+from ladderboard.submission.sources import CPP_SUFFIXES, Finder
 from ladderboard.submission.tree import Tree, subtree
 
 DUDECT = "dudect"
@@ -27,7 +28,7 @@ class Build(NamedTuple):
 def builds_of(
     manifest: Manifest, folder: str, root: str, tree: Tree, finder: Finder
 ) -> Iterator[Build]:
-    for override in manifest.variants or [Settings(name="default")]:
+    for override in manifest.variants or _implied_variants(manifest, folder, finder):
         settings = manifest.overridden_by(override)
         check_keys(settings, manifest.kind)
         with about("sources"):
@@ -36,11 +37,28 @@ def builds_of(
             yield from _functions(settings, sources, manifest.name, folder, tree)
         elif manifest.kind == "dudect":
             own = settings.model_copy(update={"operation": DUDECT})
+            if "libraries" not in settings.model_fields_set:
+                used = libraries_of({path: tree[path] for path in sources})
+                own = own.model_copy(update={"libraries": used})
             yield Build(own, sources, [settings.primitive or manifest.name.lower()])
         elif settings.operation == CUSTOM:
             yield Build(settings, sources, [settings.primitive or ""])
         else:
             yield Build(settings, sources, [find_curve(x) for x in dict.fromkeys(settings.curve)])
+
+
+def _implied_variants(manifest: Manifest, folder: str, finder: Finder) -> list[Settings]:
+    """Dudect harnesses that share a folder share its other sources too."""
+    if manifest.kind == "dudect" and manifest.sources is None:
+        found = finder.default_sources(folder, _COMPUTATION, foreign=True)
+        harnesses = [path for path in found if finder.defines(path, _COMPUTATION)]
+        shared = [] if manifest.build else [basename(x) for x in found if x not in harnesses]
+        if len(harnesses) > 1:
+            return [
+                Settings.model_construct(name=splitext(file)[0], sources=[file, *shared])
+                for file in map(basename, harnesses)
+            ]
+    return [Settings(name="default")]
 
 
 def _functions(
@@ -55,7 +73,7 @@ def _functions(
     if supercop.API not in files:
         raise BadInput(f"a SUPERCOP implementation has an {supercop.API} beside its manifest")
     supercop.expected_checksum(tree, folder)
-    implied = Settings.model_validate({"name": name} | supercop.implied_settings(files))
+    implied = Settings.model_validate({"name": name} | supercop.implied_settings(tree, folder))
     keys = {key: getattr(implied, key) for key in implied.model_fields_set - given}
     claims = list(dict.fromkeys(implied.claims + settings.claims))
     operation = settings.operation if "operation" in given else None
@@ -87,15 +105,14 @@ def _sources(settings: Settings, kind: Kind, folder: str, root: str, finder: Fin
 
 def _default_sources(settings: Settings, kind: Kind, folder: str, finder: Finder) -> list[str]:
     function = _COMPUTATION if kind == "dudect" else f"lb_{settings.operation}"
-    suffixes = SOURCE_SUFFIXES if kind == "c" else SOURCE_SUFFIXES + CPP_SUFFIXES
-    sources = finder.default_sources(folder, function, suffixes)
+    sources = finder.default_sources(folder, function, foreign=kind != "c")
     own = [path for path in sources if finder.defines(path, function)]
     if kind == "dudect" and len(own) > 1:
-        names = " and ".join(map(posixpath.basename, own[:2]))
+        names = " and ".join(map(basename, own[:2]))
         raise BadInput(f"{names} both define {function}; give each a variant with its own sources")
     # Whatever else is there belongs to the author's build, whose work is what counts.
     chosen = own if settings.build else sources
     if kind == "dudect" and not any(finder.defines(path, "main") for path in chosen):
-        beside = (path for path in finder.beside(folder) if path.endswith(suffixes))
+        beside = (path for path in finder.beside(folder) if path.endswith((".c", *CPP_SUFFIXES)))
         chosen += [path for path in beside if finder.defines(path, "main")]
     return chosen

@@ -13,11 +13,20 @@ MAX_GLOBS = 200
 
 _COMMENT_OR_STRING = re.compile(rb'/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:[^"\\\n]|\\.)*"?', re.DOTALL)
 _DEFINITION = re.compile(rb"\b(main|do_one_computation|lb_\w{1,40})\s*\([^;{}()]{0,500}\)\s*\{")
+_CONDITIONAL = re.compile(rb"^[ \t]*#[ \t]*(if|endif)", re.MULTILINE)
 
 
 def functions_in(source: bytes) -> set[bytes]:
     """Those of its definitions that decide whether it is built."""
     return set(_DEFINITION.findall(_COMMENT_OR_STRING.sub(b" ", source)))
+
+
+def is_program(source: bytes) -> bool:
+    """Whether it has a `main` outside any #if. Libraries often keep a self-test inside one."""
+    code = _COMMENT_OR_STRING.sub(b" ", source)
+    main = next((each for each in _DEFINITION.finditer(code) if each[1] == b"main"), None)
+    before = _CONDITIONAL.findall(code, 0, main.start()) if main else []
+    return bool(main) and before.count(b"if") == before.count(b"endif")
 
 
 class Finder:
@@ -46,13 +55,21 @@ class Finder:
     def beside(self, folder: str) -> list[str]:
         return self._glob(folder, resolve(folder, "*") or "*")
 
-    def default_sources(self, folder: str, function: str, suffixes: tuple[str, ...]) -> list[str]:
-        """The sources beside the manifest, but for test programs: a `main` and no `function`."""
+    def default_sources(self, folder: str, function: str, *, foreign: bool) -> list[str]:
+        """The sources beside the manifest, but for test programs: a `main` and no `function`.
+
+        `foreign` code was written for another tool, and may be C++ or keep a self-test.
+        """
+        suffixes = SOURCE_SUFFIXES + CPP_SUFFIXES * foreign
         return [
             path
             for path in self.beside(folder)
             if path.endswith(suffixes)
-            and (self.defines(path, function) or not self.defines(path, "main"))
+            and (
+                self.defines(path, function)
+                or not self.defines(path, "main")
+                or (foreign and not is_program(self._tree[path]))
+            )
         ]
 
     def defines(self, path: str, function: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ladderboard.errors import BadInput
+from ladderboard.submission.includes import includes, libraries_of
 from ladderboard.submission.tree import Tree, subtree
 from ladderboard.text import decode
 
@@ -26,9 +27,7 @@ WITHOUT_SECRET = ("sign_open",)
 OPERATION_NAMES = (*FUNCTIONS, "kem", *FAMILY_OF, *(f"crypto_{each}" for each in FAMILY_OF))
 
 _ARCHITECTURES = {"amd64": "x86_64", "armv8": "aarch64", "armv8-a": "aarch64"}
-_LIBRARIES = {b"openssl/": "crypto", b"gmp.h": "gmp"}
 _PLACE = re.compile(r"(?:(.*)/)?(crypto_[a-z]+)/([^/]+)/(.+)")
-_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\r\n]{1,200})', re.MULTILINE)
 _SUBROUTINE = re.compile(r"(crypto_[a-z]+)_(\w+?)(?:_publicinputs)?\.h")
 
 
@@ -72,20 +71,16 @@ def functions_of(operation: str | None, folder: str, files: Tree) -> tuple[str, 
     return FUNCTIONS[named[0]]
 
 
-def implied_settings(files: Tree) -> dict[str, object]:
+def implied_settings(tree: Tree, folder: str) -> dict[str, object]:
     """The manifest keys that the files of the folder stand for."""
+    files = subtree(tree, folder)
     goals = [goal for goal in ("branch", "index") if f"goal-const{goal}" in files]
     words = decode(files.get("architectures", b""), "architectures").lower().split()
-    headers = [name.encode() for name in includes(files)]
     return {
         "flags": FLAGS,
         "claims": ["constant-time"] if len(goals) == 2 else [f"constant-{x}" for x in goals],
         "architectures": [_ARCHITECTURES.get(word, word) for word in words] or None,
-        "libraries": [
-            library
-            for start, library in _LIBRARIES.items()
-            if any(header.startswith(start) for header in headers)
-        ],
+        "libraries": libraries_of(files, *subroutines(tree, folder).values()),
     }
 
 
@@ -99,15 +94,6 @@ def expected_checksum(tree: Tree, folder: str) -> str | None:
                 raise BadInput(f"{path}: expected 64 hex digits")
             return f"{int(text, 16):064x}"
     return None
-
-
-def includes(files: Tree) -> set[str]:
-    return {
-        name.decode(errors="replace")
-        for path, data in files.items()
-        if path.endswith((".c", ".h", ".S", ".inc", ".cc", ".cpp"))
-        for name in _INCLUDE.findall(data.removeprefix(b"\xef\xbb\xbf"))
-    }
 
 
 def subroutines_named(files: Tree) -> set[tuple[str, str]]:

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ladderboard.submission import supercop
-from ladderboard.submission.sources import CPP_SUFFIXES, SOURCE_SUFFIXES, functions_in
+from ladderboard.submission.includes import includes
+from ladderboard.submission.sources import CPP_SUFFIXES, SOURCE_SUFFIXES, is_program
 from ladderboard.submission.tree import Tree
 from ladderboard.submission.variants import Variant
 from ladderboard_workers.targets.native import supercop_headers
@@ -13,6 +14,11 @@ from ladderboard_workers.targets.native.flags import from_manifest
 
 _HERE = Path(__file__).parent
 _OURS = ".ladderboard"
+_SUPERCOP_LINK_FLAGS = (
+    "-no-pie",  # older assembly is not position-independent
+    "-Wl,--allow-multiple-definition",  # our randombytes wins over a folder's own
+    "-Wl,--gc-sections",  # SUPERCOP links an archive, so unused files may lack symbols
+)
 
 
 class Unit(NamedTuple):
@@ -47,7 +53,7 @@ def kit_of(variant: Variant) -> Kit:
 def _for_dudect(variant: Variant) -> Kit:
     """Ours replaces any copy of dudect.h, and is found by any path, such as ../src/dudect.h."""
     start, files = f"{_OURS}/1/2/3/4", variant.files()
-    named = (posixpath.normpath(f"{start}/{x}") for x in {"dudect.h", *supercop.includes(files)})
+    named = (posixpath.normpath(f"{start}/{x}") for x in {"dudect.h", *includes(files)})
     places = [*files, *(path for path in named if path.startswith(f"{_OURS}/"))]
     header = (_HERE / "include" / "dudect.h").read_bytes()
     laid = {path: header for path in places if posixpath.basename(path) == "dudect.h"}
@@ -62,24 +68,23 @@ def _for_supercop(variant: Variant) -> Kit:
     files = _under(shared, supercop_headers.integer_headers() | _read("supercop/include"))
     files |= _under(_OURS, _read("supercop") | {"splitmix.h": _read("include")["splitmix.h"]})
 
-    def add(at: str, family: str, primitive: str, namespace: str, api: bytes) -> tuple[str, ...]:
-        made = supercop_headers.headers(family, primitive, namespace, api)
+    def add(at: str, place: supercop.Place, symbol: str, api: bytes) -> tuple[str, ...]:
+        made = supercop_headers.headers(place.family, place.primitive, symbol, api)
         files.update(_under(at, made))
-        files.update(_under(shared, {x: made[x] for x in made if x != f"{family}.h"}))
-        return (f"-I{from_manifest(variant, at)}", *supercop_headers.namespace_flags(namespace))
+        files.update(_under(shared, {x: made[x] for x in made if x != f"{place.family}.h"}))
+        return (f"-I{from_manifest(variant, at)}", *supercop_headers.namespace_flags(place, symbol))
 
-    primitive = place.primitive if place else variant.primitive or ""
-    flags = add(variant.folder, family, primitive, family, variant.tree[_api(folder)])
+    place = place or supercop.Place("", family, variant.primitive or "", "ref")
+    flags = add(variant.folder, place._replace(family=family), family, variant.tree[_api(folder)])
     units = [Unit(f"{_OURS}/adapter.c", (*flags, f'-DLB_FAMILY="{family}.inc"'), is_adapter=True)]
     units += [Unit(source, flags) for source in variant.sources]
     for other, theirs in supercop.subroutines(variant.tree, folder).items():
         if supercop_headers.is_known(other.family):
             at, long = f"{_OURS}/{other.name}", supercop_headers.long_name(*other[1:3])
             files |= _under(at, theirs)
-            flags = add(at, other.family, other.primitive, long, theirs[supercop.API])
+            flags = add(at, other, long, theirs[supercop.API])
             units += [Unit(f"{at}/{source}", flags) for source in _sources(theirs)]
-    # Older assembly is not position-independent, and our randombytes wins over a folder's own.
-    return Kit(units, files, ("-no-pie", "-Wl,--allow-multiple-definition"), (shared, _OURS))
+    return Kit(units, files, _SUPERCOP_LINK_FLAGS, (shared, _OURS))
 
 
 def _api(folder: str) -> str:
@@ -92,7 +97,7 @@ def _sources(files: Tree) -> list[str]:
         for path, data in sorted(files.items())
         if "/" not in path
         and path.endswith(SOURCE_SUFFIXES + CPP_SUFFIXES)
-        and b"main" not in functions_in(data)
+        and not is_program(data)
     ]
 
 

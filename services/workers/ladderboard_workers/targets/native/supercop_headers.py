@@ -2,6 +2,7 @@
 
 import re
 
+from ladderboard.submission.supercop import Place
 from ladderboard.submission.tree import Tree
 from ladderboard.text import without_mark
 
@@ -56,9 +57,13 @@ def long_name(family: str, primitive: str) -> str:
     return family + "_" + re.sub(r"\W", "_", primitive, flags=re.ASCII)
 
 
-def namespace_flags(namespace: str) -> list[str]:
+def namespace_flags(place: Place, symbol: str) -> list[str]:
+    """Assembly spells out SUPERCOP's namespace, so only the entry points get another name."""
+    namespace = long_name(place.family, f"{place.primitive}_{place.implementation}")
+    functions, _ = _INTERFACES[place.family.removeprefix("crypto_")]
     return [
         "-DSUPERCOP",
+        *(f"-D{namespace}{suffix}={symbol}{suffix}" for suffix in functions),
         "-DCRYPTO_ALIGN(n)=__attribute__((aligned(n)))",
         *(
             flag
@@ -72,16 +77,16 @@ def namespace_flags(namespace: str) -> list[str]:
     ]
 
 
-def headers(family: str, primitive: str, namespace: str, api: bytes) -> Tree:
-    """crypto_kem.h and crypto_kem_PRIMITIVE.h, say. Symbols start with the namespace."""
+def headers(family: str, primitive: str, symbol: str, api: bytes) -> Tree:
+    """crypto_kem.h and crypto_kem_PRIMITIVE.h, say. The functions' names start with `symbol`."""
     operation, long = family.removeprefix("crypto_"), long_name(family, primitive)
     functions, constants = _INTERFACES[operation]
     result = "void" if operation in _WITHOUT_STATUS else "int"
     prototypes = [
-        f"extern {result} {namespace}{suffix}({', '.join(_TYPES[x] for x in parameters)});"
+        f"extern {result} {symbol}{suffix}({', '.join(_TYPES[x] for x in parameters)});"
         for suffix, parameters in functions.items()
     ]
-    values = {suffix: namespace + suffix for suffix in functions}
+    values = {suffix: symbol + suffix for suffix in functions}
     values |= {f"_{name}": f"lb_{long}_{name}" for name in (*constants.split(), "VERSION")}
     values["_IMPLEMENTATION"] = f'"{long}"'
 

@@ -60,3 +60,56 @@ uint8_t do_one_computation(uint8_t *data);
 #endif
 
 #endif
+
+/* What dudect keeps private is in reach of a harness that asks for the implementation, and some use
+ * it to print results of their own. They must compile, though the run ends before those lines. */
+#if defined(DUDECT_IMPLEMENTATION) && !defined(DUDECT_INTERNALS_INCLUDED)
+#define DUDECT_INTERNALS_INCLUDED
+#define DUDECT_INTERNAL __attribute__((unused)) static __inline__
+
+#define t_threshold_moderate 10
+#define t_threshold_bananas 500
+
+DUDECT_INTERNAL int64_t cpucycles(void) {
+#ifdef __x86_64__
+    return (int64_t)__rdtsc();
+#else
+    int64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#endif
+}
+
+DUDECT_INTERNAL void t_init(ttest_ctx_t *test) {
+    const ttest_ctx_t empty = {{0, 0}, {0, 0}, {0, 0}};
+    *test = empty;
+}
+
+DUDECT_INTERNAL void t_push(ttest_ctx_t *test, double value, uint8_t group) {
+    const double before = test->n[group]++, gap = value - test->mean[group];
+    test->mean[group] += gap / (before + 1);
+    test->m2[group] += gap * gap * before / (before + 1);
+}
+
+DUDECT_INTERNAL double t_compute(ttest_ctx_t *test) {
+    const double *n = test->n, *m2 = test->m2;
+    return (test->mean[0] - test->mean[1]) /
+           sqrt(m2[0] / (n[0] * (n[0] - 1)) + m2[1] / (n[1] * (n[1] - 1)));
+}
+
+/* The statistics are taken outside the sandbox, so every test here stays empty. */
+DUDECT_INTERNAL ttest_ctx_t *max_test(dudect_ctx_t *context) {
+    return context->ttest_ctxs[0];
+}
+
+/* A harness with a loop of its own hands over at the first of dudect_main's steps. */
+#define DUDECT_STEP(name)                                                                          \
+    DUDECT_INTERNAL dudect_state_t name(dudect_ctx_t *context) {                                   \
+        return dudect_main(context);                                                               \
+    }
+DUDECT_STEP(measure)
+DUDECT_STEP(prepare_percentiles)
+DUDECT_STEP(update_statistics)
+DUDECT_STEP(report)
+
+#endif

@@ -49,6 +49,10 @@ LB_TEST_TWO(bitinrangepublicpos, LB_OWN(bottombit_mask)(x >> y))
 LB_TEST_ONE(negative, x)
 LB_TEST_ONE(positive, -x & ~x)
 LB_TEST_TWO(smaller, (~(x ^ y) & (x - y)) | (x & ~y))
+
+LB_FUNCTION LB_WORD LB_OWN(unsigned_topbit_01)(LB_WORD x) {
+    return LB_OWN(topbit_01)(x);
+}
 #else
 LB_TEST_TWO(smaller, (~(x ^ y) & (x - y)) | (~x & y))
 
