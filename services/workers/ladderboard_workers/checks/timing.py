@@ -37,7 +37,8 @@ def timing(subject: Subject, budget: Budget) -> Finding:
         if secrets:
             examination.run()
     if not examination.measurements:
-        why = "no call fitted in the budget" if secrets else "it fails on every fixed secret"
+        no_secrets = operation.doubt or "it fails on every fixed secret"
+        why = "no call fitted in the budget" if secrets else no_secrets
         return Finding(TimingResult(verdict="inconclusive", max_t=0, measurements=0, message=why))
     sets = [Timings.join(batches) for batches in examination.sets if batches]
     names = [operation.random_name, *secrets]

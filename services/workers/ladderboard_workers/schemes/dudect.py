@@ -47,6 +47,8 @@ class Dudect(Scheme):
             while min(ones.sum(), (~ones).sum()) < _LEAST_OF_A_CLASS and len(data) < 64:
                 more = program.prepare(self.random_inputs(self.rng, min(16, self.most_calls)))
                 data, ones = np.vstack([data, more[0]]), np.append(ones, more[1][:, 0] > 0)
+        if ones.all() or not ones.any():
+            self.doubt = f"prepare_inputs gave only one class in {len(ones)} inputs"
         self.secret_mask = _telling_bytes(data[~ones], data[ones]).tobytes()
         return Standing("unchecked", len(classes), "a dudect harness has no answers to judge")
 
@@ -57,7 +59,7 @@ class Dudect(Scheme):
         return [np.zeros((calls, self._chunk_bytes), np.uint8), np.zeros((calls, 1), np.uint8)]
 
     def fixed_secrets(self) -> dict[str, bytes]:
-        return {"class-0": b""}
+        return {} if self.doubt else {"class-0": b""}
 
     def fix_secret(self, inputs: list[Rows], calls: NDArray[np.bool_], secret: bytes) -> None:
         """The harness chooses."""

@@ -1,0 +1,39 @@
+"""A project's own build. test_guides.py runs one with CMake."""
+
+import pytest
+
+from tests.own_code.examples import checks_of, edited, example
+
+EXAMPLE = example("build")
+
+
+def building(command):
+    return edited(EXAMPLE, "ladderboard.toml", '"make"', f"'{command}'")
+
+
+def test_what_an_earlier_build_left_is_not_measured():
+    stale = {"libchacha20.a": b"stale", "chacha20.o": b"stale"}
+    assert checks_of(EXAMPLE | stale).verify.verdict == "correct"
+
+
+def test_the_library_may_hold_the_wrapper_and_its_lb_init():
+    tree = edited(building("./make.sh"), "ladderboard.toml", '["wrapper.c"]', "[]")
+    tree["make.sh"] = b"#!/bin/sh\n$CC -c *.c && ar rcs libchacha20.a *.o\n"
+    tree["init.c"] = b"int lb_init(void) { return 5; }"
+    assert "lb_init returned 5" in checks_of(tree).verify.message
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [("make absent", "No rule to make target"), ("true", "did not make libchacha20.a")],
+)
+def test_a_failure_is_explained(command, words):
+    verify = checks_of(building(command)).verify
+    assert verify.verdict == "build-failed" and words in verify.message
+
+
+def test_it_runs_in_the_sandbox(tmp_path):
+    (tmp_path / "private").write_text("not for the build")
+    verify = checks_of(building(f"cat {tmp_path}/private; echo > {tmp_path}/new")).verify
+    assert verify.verdict == "build-failed" and "not for the build" not in verify.message
+    assert not (tmp_path / "new").exists()
