@@ -31,7 +31,9 @@ def test_two_commands_give_a_first_result(kind, tmp_path):
     assert [line.split()[1] for line in blocks[0].splitlines()] == ["new", "run"]
     script, file = PRELUDE + "".join(blocks), tmp_path / "reports"
     environment = clean_environment() | {"REPORTS": str(file)}
-    subprocess.run(["bash", "-eopipefail", "-c", script], cwd=tmp_path, env=environment, check=True)
+    subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", script], cwd=tmp_path, env=environment, check=True
+    )
 
     verdict, runs = GUIDES[kind]
     reports = [json.loads(line)["variants"] for line in file.read_text().splitlines()]

@@ -19,7 +19,7 @@ def test_each_kind_is_evaluated_from_an_archive(service):
     for run in runs:
         assert run["status"] == "passed"
         assert service.visitor.get(f"/runs/{run['id']}").status_code == 200
-    listed = service.visitor.get("/api/v1/results", params={"curve": "curve25519"}).json()
+    listed = service.visitor.get("/api/v1/results", params={"primitive": "curve25519"}).json()
     assert [each["kind"] for each in listed["items"]] == ["supercop"] * 2
 
 
