@@ -16,8 +16,11 @@ def changed(*pairs):
 def test_cpp_with_a_copy_of_dudect_and_a_summary_of_its_own():
     summary = """std::vector<double> all{t_compute(max_test(&context)), 1.0 * cpucycles()};
         return all[0] > t_threshold_moderate;"""
+    renamed = "#define randombytes bytes\n#define randombit bit\n#define DUDECT_I"
     source = changed(
-        ('"dudect.h"', '"vendor/dudect.h"\n#include <vector>'), ("return 1;", summary)
+        ("#define DUDECT_I", renamed),
+        ('"dudect.h"', '"vendor/dudect.h"\n#include <vector>'),
+        ("return 1;", summary),
     )["ct/harness.c"]
     tree = {"ct/harness.cpp": source, "ct/vendor/dudect.h": b"#error the copy was used"}
     checks = checks_of(tree, "timing", budget=1)

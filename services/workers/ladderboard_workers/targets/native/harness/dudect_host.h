@@ -8,9 +8,14 @@ static dudect_ctx_t *dudect;
 
 int __real_main(int argc, char **argv, char **environment);
 
-/* A library's own randombytes comes first. These bytes are not secret: only the classes count. */
-__attribute__((weak)) void randombytes(uint8_t *buffer, size_t length) {
+/* These bytes are not secret: only the classes count. */
+void lb_dudect_fill(uint8_t *buffer, size_t length) {
     splitmix_fill(&random_state, buffer, length);
+}
+
+/* A library's own randombytes comes first. */
+__attribute__((weak)) void randombytes(uint8_t *buffer, size_t length) {
+    lb_dudect_fill(buffer, length);
 }
 
 __attribute__((weak)) uint8_t randombit(void) {

@@ -50,6 +50,7 @@ dudect_state_t dudect_main(dudect_ctx_t *context); /* It does not return. */
 int dudect_free(dudect_ctx_t *context);
 void randombytes(uint8_t *buffer, size_t length);
 uint8_t randombit(void);
+void lb_dudect_fill(uint8_t *buffer, size_t length);
 
 /* The harness defines these. */
 void prepare_inputs(dudect_config_t *config, uint8_t *input_data, uint8_t *classes);
@@ -69,6 +70,20 @@ uint8_t do_one_computation(uint8_t *data);
 
 #define t_threshold_moderate 10
 #define t_threshold_bananas 500
+
+/* A harness may rename these two with macros, to keep clear of its library's. */
+#ifdef randombytes
+__attribute__((weak)) void randombytes(uint8_t *buffer, size_t length) {
+    lb_dudect_fill(buffer, length);
+}
+#endif
+#ifdef randombit
+__attribute__((weak)) uint8_t randombit(void) {
+    uint8_t byte;
+    lb_dudect_fill(&byte, 1);
+    return byte & 1;
+}
+#endif
 
 DUDECT_INTERNAL int64_t cpucycles(void) {
 #ifdef __x86_64__
