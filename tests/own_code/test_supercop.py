@@ -7,9 +7,9 @@ import pytest
 from ladderboard.errors import BadInput
 from ladderboard.submission.archive import pack, unpack
 from ladderboard.submission.folders import gather
-from ladderboard.submission.supercop import expected_checksum
+from ladderboard.submission.supercop import expected_checksum, subroutines
 from ladderboard.submission.variants import read_variants
-from tests.own_code.examples import X25519, checks_of, edited, example
+from tests.own_code.examples import DELAY, X25519, checks_of, edited, example
 from tests.support.submissions import evaluated, write
 
 SMULT, CHECKSUM = f"{X25519}/scalarmult.c", "crypto_scalarmult/curve25519/checksumsmall"
@@ -124,6 +124,24 @@ def test_a_signature_scheme_that_accepts_anything_is_wrong():
 def test_a_missing_primitive_is_named():
     verify = checks_of(DH).verify
     assert verify.verdict == "build-failed" and "crypto_scalarmult/curve25519" in verify.message
+
+
+def test_a_missing_size_is_named():
+    verify = checks_of(edited(example("supercop"), f"{X25519}/api.h", "SCALARB", "KEYB")).verify
+    assert verify.message.startswith("api.h does not define CRYPTO_SCALARBYTES")
+
+
+def test_a_primitive_that_claims_constant_time_is_preferred():
+    tree = PUBLISHED["dh"] | {"crypto_scalarmult/curve25519/ref/api.h": b""}
+    assert [place.folder for place in subroutines(tree, "crypto_dh/x25519/ref")] == [X25519]
+
+
+def test_a_leak_in_another_primitive_is_located():
+    guard = b"#ifndef API_H\n#define API_H\n%s#endif\n"
+    tree = {x: guard % data if x.endswith("api.h") else data for x, data in PUBLISHED["dh"].items()}
+    tree = edited(tree, SMULT, "const element x1", f"if (n[5] & 1)\n{DELAY}\nconst element x1")
+    [finding] = checks_of(tree, "flow", "dh", budget=0.1).flow.findings
+    assert (finding.file, finding.source.strip()) == (SMULT, "if (n[5] & 1)")
 
 
 def test_what_real_folders_hold_besides():

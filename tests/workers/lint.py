@@ -24,10 +24,10 @@ def main():
     check("-DHAS_VALGRIND", *call_macros(Dudect(seed=0)), "harness/harness.c")
     with tempfile.TemporaryDirectory() as made:
         integers = supercop_headers.integer_headers()
-        write(Path(made), integers)
+        write(Path(made), integers | {"api.h": API})
         flags = [f"-I{made}", "-Isupercop/include", *(f"-include{name}" for name in integers)]
         for family in FUNCTIONS:
-            write(Path(made), supercop_headers.headers(family, "example", family, API))
+            write(Path(made), supercop_headers.headers(family, "example", family, None))
             check(*flags, f'-DLB_FAMILY="{family}.inc"', "supercop/adapter.c")
 
 

@@ -23,10 +23,15 @@ _LISTED = 4
 
 def notes(report: Report) -> Iterator[str]:
     unanswered: dict[str, list[str]] = defaultdict(list)
+    last = None  # the functions of one build tend to fail alike
     for variant in report.variants:
         title, verify = str(variant.identity), variant.checks.verify
         if isinstance(verify, VerifyResult) and not verify.passed:
-            yield f"{title}: {verify.verdict}\n{textwrap.indent(verify.message or '', '  ')}"
+            message = textwrap.indent(verify.message or "", "  ")
+            yield f"{title}: {verify.verdict}" + (
+                ", likewise" if message == last else f"\n{message}"
+            )
+            last = message
             if verify.waveform:
                 yield "  A waveform of it is on its run's page, or in the folder of `run --out`."
             continue

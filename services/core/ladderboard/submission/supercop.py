@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ladderboard.errors import BadInput
@@ -26,6 +26,8 @@ FAMILY_OF = {function: family for family, own in FUNCTIONS.items() for function 
 WITHOUT_SECRET = ("sign_open",)
 OPERATION_NAMES = (*FUNCTIONS, "kem", *FAMILY_OF, *(f"crypto_{each}" for each in FAMILY_OF))
 
+_GOALS = ("branch", "index")
+_PLAIN_NAMES = ("ref", "portable", "compact", "openssl")
 _ARCHITECTURES = {"amd64": "x86_64", "armv8": "aarch64", "armv8-a": "aarch64"}
 _PLACE = re.compile(r"(?:(.*)/)?(crypto_[a-z]+)/([^/]+)/(.+)")
 _SUBROUTINE = re.compile(r"(crypto_[a-z]+)_(\w+?)(?:_publicinputs)?\.h")
@@ -74,7 +76,7 @@ def functions_of(operation: str | None, folder: str, files: Tree) -> tuple[str, 
 def implied_settings(tree: Tree, folder: str) -> dict[str, object]:
     """The manifest keys that the files of the folder stand for."""
     files = subtree(tree, folder)
-    goals = [goal for goal in ("branch", "index") if f"goal-const{goal}" in files]
+    goals = [goal for goal in _GOALS if f"goal-const{goal}" in files]
     words = decode(files.get("architectures", b""), "architectures").lower().split()
     return {
         "flags": FLAGS,
@@ -102,25 +104,28 @@ def subroutines_named(files: Tree) -> set[tuple[str, str]]:
     return {(each[1], each[2]) for each in found if each}
 
 
-def choose_subroutine(places: Iterable[Place]) -> Place | None:
-    """Of a primitive's implementations for any processor: `ref`, or else the first."""
-    return min(places, key=lambda place: (place.implementation != "ref", place), default=None)
+def choose_subroutine(places: Iterable[Place], exists: Callable[[str], bool]) -> Place | None:
+    """Of those for any processor, one that claims constant time, or its caller would be accused."""
+
+    def rank(place: Place) -> tuple[int, bool, bool, Place]:
+        goals = sum(exists(f"{place.folder}/goal-const{goal}") for goal in _GOALS)
+        name = place.implementation
+        return -goals, name != "ref", not name.startswith(_PLAIN_NAMES), place
+
+    portable = (place for place in places if not exists(f"{place.folder}/architectures"))
+    return min(portable, key=rank, default=None)
 
 
 def subroutines(tree: Tree, folder: str) -> dict[Place, Tree]:
     """The other primitives that the folder calls, directly or not, as far as the tree has them."""
     own, found = place_of(folder), dict[Place, Tree]()
-    portable = [
-        place
-        for path in tree
-        if posixpath.basename(path) == API
-        and (place := place_of(posixpath.dirname(path)))
-        and f"{place.folder}/architectures" not in tree
-    ]
+    folders = (posixpath.dirname(path) for path in tree if posixpath.basename(path) == API)
+    places = list(filter(None, map(place_of, folders)))
     pending = [subtree(tree, folder)]
     while own and pending:
         for name in sorted(subroutines_named(pending.pop()) - {own[1:3]}):
-            place = choose_subroutine(x for x in portable if x[:3] == (own.home, *name))
+            offered = (place for place in places if place[:3] == (own.home, *name))
+            place = choose_subroutine(offered, tree.__contains__)
             if place and place not in found:
                 found[place] = subtree(tree, place.folder)
                 pending.append(found[place])

@@ -11,13 +11,14 @@ from ladderboard.submission.tree import MAX_BYTES, MAX_FILES, MIB, Tree, is_clut
 
 def read_supercop_folder(own: Place) -> dict[Path, bytes]:
     """Its files, its primitive's checksum, and the folders of the primitives that it calls."""
-    reader, seen, pending = _Reader(Path(own.home or "/").resolve()), {own[1:3]}, [own]
+    own = own._replace(home=own.home or "/")
+    reader, seen, pending = _Reader(Path(own.home).resolve()), {own[1:3]}, [own]
     while pending:
         for name in supercop.subroutines_named(reader.folder(Path(pending.pop().folder))) - seen:
             seen.add(name)
             folders = (api.parent for api in Path(own.home, *name).glob(f"*/{supercop.API}"))
-            portable = (x.name for x in folders if not (x / "architectures").exists())
-            if place := supercop.choose_subroutine(Place(own.home, *name, x) for x in portable):
+            offered = (Place(own.home, *name, folder.name) for folder in folders)
+            if place := supercop.choose_subroutine(offered, os.path.exists):
                 pending.append(place)
     for extra in (supercop.CHECKSUM, *supercop.OWN_TESTS):
         if (file := Path(own.primitive_folder, extra)).is_file():

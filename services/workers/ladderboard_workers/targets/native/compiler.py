@@ -32,6 +32,7 @@ DEBUG_FLAG = "-gdwarf-4"  # Valgrind 3.19 cannot read clang's version 5
 _MISSING_PRIMITIVE = re.compile(
     r"\b(crypto_[a-z]+)_(\w+?)(?:_publicinputs)?\.h(?:: No such file|' file not found)"
 )
+_MISSING_SIZE = re.compile(r"(CRYPTO_\w+BYTES)' undeclared|identifier '(CRYPTO_\w+BYTES)")
 
 
 class Compiler:
@@ -157,6 +158,8 @@ class Compiler:
                 f"it depends on another primitive, {missing[1]}/{missing[2]}, and no folder of "
                 "that for any processor is in the same SUPERCOP tree\n"
             )
+        if self._variant.kind == "supercop" and (size := _MISSING_SIZE.search(words)):
+            return f"api.h does not define {size[1] or size[2]}; `defines` can supply it\n"
         if "Permission denied" in words:
             return "a build can read only the files under its root, and the system's headers\n"
         return ""

@@ -13,7 +13,7 @@ from ladderboard_workers.targets.native import supercop_headers
 from ladderboard_workers.targets.native.flags import from_manifest
 
 _HERE = Path(__file__).parent
-_OURS = ".ladderboard"
+OURS = ".ladderboard"
 _SUPERCOP_LINK_FLAGS = (
     "-no-pie",  # older assembly is not position-independent
     "-Wl,--allow-multiple-definition",  # our randombytes wins over a folder's own
@@ -50,11 +50,23 @@ def kit_of(variant: Variant) -> Kit:
     return kit._replace(link_flags=kit.link_flags + ("-lstdc++",) * has_cpp)
 
 
+def source_of(variant: Variant, file: str) -> bytes | None:
+    """A file under its root, or else one of another SUPERCOP primitive, from crypto_ onwards."""
+    place = supercop.place_of(_folder_of(variant)) if variant.kind == "supercop" else None
+    if file in variant.files() or not place:
+        return variant.files().get(file)
+    return variant.tree.get(posixpath.join(place.home, file))
+
+
+def _folder_of(variant: Variant) -> str:
+    return posixpath.normpath(posixpath.join(variant.root, variant.folder))
+
+
 def _for_dudect(variant: Variant) -> Kit:
     """Ours replaces any copy of dudect.h, and is found by any path, such as ../src/dudect.h."""
-    start, files = f"{_OURS}/1/2/3/4", variant.files()
+    start, files = f"{OURS}/1/2/3/4", variant.files()
     named = (posixpath.normpath(f"{start}/{x}") for x in {"dudect.h", *includes(files)})
-    places = [*files, *(path for path in named if path.startswith(f"{_OURS}/"))]
+    places = [*files, *(path for path in named if path.startswith(f"{OURS}/"))]
     header = (_HERE / "include" / "dudect.h").read_bytes()
     laid = {path: header for path in places if posixpath.basename(path) == "dudect.h"}
     return Kit([Unit(source) for source in variant.sources], laid, include=(start,))
@@ -63,32 +75,28 @@ def _for_dudect(variant: Variant) -> Kit:
 def _for_supercop(variant: Variant) -> Kit:
     """Its functions keep their plain names. The primitives that it calls have their long ones."""
     family = supercop.FAMILY_OF[variant.settings.operation]
-    folder = posixpath.normpath(posixpath.join(variant.root, variant.folder))
-    place, shared = supercop.place_of(folder), f"{_OURS}/include"
+    folder = _folder_of(variant)
+    place, shared = supercop.place_of(folder), f"{OURS}/include"
     files = _under(shared, supercop_headers.integer_headers() | _read("supercop/include"))
-    files |= _under(_OURS, _read("supercop") | {"splitmix.h": _read("include")["splitmix.h"]})
+    files |= _under(OURS, _read("supercop") | {"splitmix.h": _read("include")["splitmix.h"]})
 
-    def add(at: str, place: supercop.Place, symbol: str, api: bytes) -> tuple[str, ...]:
+    def add(at: str, place: supercop.Place, symbol: str, api: bytes | None) -> tuple[str, ...]:
         made = supercop_headers.headers(place.family, place.primitive, symbol, api)
         files.update(_under(at, made))
         files.update(_under(shared, {x: made[x] for x in made if x != f"{place.family}.h"}))
         return (f"-I{from_manifest(variant, at)}", *supercop_headers.namespace_flags(place, symbol))
 
     place = place or supercop.Place("", family, variant.primitive or "", "ref")
-    flags = add(variant.folder, place._replace(family=family), family, variant.tree[_api(folder)])
-    units = [Unit(f"{_OURS}/adapter.c", (*flags, f'-DLB_FAMILY="{family}.inc"'), is_adapter=True)]
+    flags = add(variant.folder, place._replace(family=family), family, None)
+    units = [Unit(f"{OURS}/adapter.c", (*flags, f'-DLB_FAMILY="{family}.inc"'), is_adapter=True)]
     units += [Unit(source, flags) for source in variant.sources]
     for other, theirs in supercop.subroutines(variant.tree, folder).items():
         if supercop_headers.is_known(other.family):
-            at, long = f"{_OURS}/{other.name}", supercop_headers.long_name(*other[1:3])
+            at, long = f"{OURS}/{other.name}", supercop_headers.long_name(*other[1:3])
             files |= _under(at, theirs)
             flags = add(at, other, long, theirs[supercop.API])
             units += [Unit(f"{at}/{source}", flags) for source in _sources(theirs)]
-    return Kit(units, files, _SUPERCOP_LINK_FLAGS, (shared, _OURS))
-
-
-def _api(folder: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, supercop.API))
+    return Kit(units, files, _SUPERCOP_LINK_FLAGS, (shared, OURS))
 
 
 def _sources(files: Tree) -> list[str]:

@@ -10,6 +10,7 @@ from ladderboard.text import printable, shorten, without_mark
 from ladderboard_workers.sandbox import Policy, Sandbox
 from ladderboard_workers.targets.native.binary import PROGRAM, Binary
 from ladderboard_workers.targets.native.compiler import DEBUG_ROOT
+from ladderboard_workers.targets.native.kits import OURS, source_of
 from ladderboard_workers.toolchain import find_compiler
 
 MAX_FRAMES = 16
@@ -43,8 +44,8 @@ def frames_at(
 
 def frame(variant: Variant, function: str, path: str, line: str) -> Frame:
     name = shorten(printable(function), 200) if function not in _NAMELESS else None
-    file = posixpath.normpath(path).removeprefix(f"{DEBUG_ROOT}/")
-    if file in variant.files() and re.fullmatch(r"[1-9]\d{0,8}", line, re.ASCII):
+    file = posixpath.normpath(path).removeprefix(f"{DEBUG_ROOT}/").removeprefix(f"{OURS}/")
+    if source_of(variant, file) is not None and re.fullmatch(r"[1-9]\d{0,8}", line, re.ASCII):
         return Frame(function=name, file=file, line=int(line))
     return Frame(function=name)
 
@@ -56,7 +57,7 @@ def place_of(stack: Sequence[Frame], variant: Variant) -> Place:
         named = [each for each in stack if each.function][:MAX_FRAMES]
         return Place(function=named[0].function if named else None, stack=named)
     innermost = stack[own[0]]
-    lines = without_mark(variant.files()[innermost.file or ""]).splitlines()
+    lines = without_mark(source_of(variant, innermost.file or "") or b"").splitlines()
     text = b"".join(lines[(innermost.line or 1) - 1 :][:1]).decode(errors="replace")
     return Place(
         **dict(innermost),

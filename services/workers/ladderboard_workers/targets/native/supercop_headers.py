@@ -2,7 +2,7 @@
 
 import re
 
-from ladderboard.submission.supercop import Place
+from ladderboard.submission.supercop import API, Place
 from ladderboard.submission.tree import Tree
 from ladderboard.text import without_mark
 
@@ -46,7 +46,8 @@ _INTERFACES = {
     "rng": ({"": "ooi"}, "KEYBYTES OUTPUTBYTES"),
 }
 _WITHOUT_STATUS = ("decode", "encode", "sort")
-_CONSTANT = re.compile(rb"(?<=[ \t])CRYPTO_(?!NAMESPACE|SHARED_NAMESPACE|ALIGN\b)")
+_RENAMED = re.compile(r"\bCRYPTO_(?!NAMESPACE|SHARED_NAMESPACE|ALIGN\b)|\b(?=_*(?i:api_h)_*\b)")
+"""Before a constant, and before the usual include guard, which the caller's api.h may share."""
 
 
 def is_known(family: str) -> bool:
@@ -77,8 +78,11 @@ def namespace_flags(place: Place, symbol: str) -> list[str]:
     ]
 
 
-def headers(family: str, primitive: str, symbol: str, api: bytes) -> Tree:
-    """crypto_kem.h and crypto_kem_PRIMITIVE.h, say. The functions' names start with `symbol`."""
+def headers(family: str, primitive: str, symbol: str, api: bytes | None) -> Tree:
+    """crypto_kem.h and crypto_kem_PRIMITIVE.h, say. The functions' names start with `symbol`.
+
+    Another primitive's `api` is copied in, with its constants renamed. A folder's own is included.
+    """
     operation, long = family.removeprefix("crypto_"), long_name(family, primitive)
     functions, constants = _INTERFACES[operation]
     result = "void" if operation in _WITHOUT_STATUS else "int"
@@ -87,13 +91,17 @@ def headers(family: str, primitive: str, symbol: str, api: bytes) -> Tree:
         for suffix, parameters in functions.items()
     ]
     values = {suffix: symbol + suffix for suffix in functions}
-    values |= {f"_{name}": f"lb_{long}_{name}" for name in (*constants.split(), "VERSION")}
+    prefix, sizes = "CRYPTO_", f'#include "{API}"'
+    if api is not None:
+        prefix = f"lb_{long}_"
+        sizes = _RENAMED.sub(prefix, without_mark(api).decode("latin-1"))
+    values |= {f"_{name}": prefix + name for name in (*constants.split(), "VERSION")}
     values["_IMPLEMENTATION"] = f'"{long}"'
 
     def of_primitive(name: str) -> bytes:
         return _guarded(
             name,
-            _CONSTANT.sub(f"lb_{long}_".encode(), without_mark(api)).decode("latin-1"),
+            sizes,
             '#ifdef __cplusplus\nextern "C" {\n#endif',
             *prototypes,
             "#ifdef __cplusplus\n}\n#endif",
