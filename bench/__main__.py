@@ -2,7 +2,7 @@
 
 import sys
 
-from bench import catalogue, cycles, lab, leaks, queue, rtl, service, threads, traces
+from bench import catalogue, cycles, lab, leaks, queue, regressions, rtl, service, threads, traces
 from ladderboard_workers.host import this_host
 
 FIGURES = {
@@ -12,6 +12,7 @@ FIGURES = {
     "openssl": cycles.against_openssl,
     "leaks": leaks.planted_leaks,
     "clean": leaks.clean_code,
+    "regressions": regressions.planted_slowdowns,
     "service": service.latency,
     "starter": service.starter_set,
     "pick-up": queue.pick_up,

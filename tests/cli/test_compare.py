@@ -1,14 +1,18 @@
 """`ladderboard compare`, and what it exports."""
 
 import json
+import os
+import re
+import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 from ladderboard_cli.exports.markdown import _code
-from tests.support.repositories import toy, under
-from tests.support.service import ladderboard
-from tests.support.submissions import write
+from tests.support.repositories import Repo, toy, under
+from tests.support.service import COMMAND, clean_environment, ladderboard
+from tests.support.submissions import ROOT, write
 
 ODD = "a|`b` <i>@all"
 FILES = ("markdown", "junit", "sarif", "bencher", "github-benchmark")
@@ -128,3 +132,15 @@ def test_an_overlay_serves_a_revision_without_a_manifest(tmp_path):
 def test_bad_input_is_refused_before_anything_is_built(sides, option, words):
     done = ladderboard("compare", *sides, option)
     assert (done.returncode, words in done.stderr) == (2, True)
+
+
+def test_the_recipe_for_ci(tmp_path):
+    [script] = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/compare.md").read_text(), re.DOTALL)
+    repo = Repo(tmp_path / "repo")
+    base = repo.commit(under("src", toy()))
+    repo.commit(under("src", toy(leaks=["branch"])))
+    environment = clean_environment(BASE=base, PATH=f"{Path(COMMAND).parent}:{os.environ['PATH']}")
+    command = ["bash", "-e", "-c", script.strip() + " --checks flow"]
+    assert subprocess.run(command, cwd=repo.folder, env=environment).returncode == 1
+    assert '"uri": "src/toy.c"' in (tmp_path / "flow.sarif").read_text()
+    assert "**leak**" in (tmp_path / "summary.md").read_text()

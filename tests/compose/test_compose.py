@@ -15,6 +15,7 @@ from tests.corpus.planted import leaking_line, planted_leak
 from tests.dashboards.browser import browser, page
 from tests.dashboards.drawing import drawn
 from tests.rtl.designs import example
+from tests.support.repositories import Repo, toy
 from tests.support.service import clean_environment, eventually, ladderboard
 from tests.support.submissions import IMPLS, ROOT, planted, write
 
@@ -125,6 +126,26 @@ def test_a_worker_finds_the_leaking_line_and_emulates_a_cortex_m4(token, tmp_pat
     [finding] = variant["checks"]["flow"]["findings"]
     assert finding["line"] == leaking_line("branch")[0] and "taint" in finding["engines"]
     assert variant["checks"]["power"]["tests"]["sequence"]["verdict"] == "leak"
+
+
+def test_a_schedule_fires_by_itself_and_fetches_a_repository(token, tmp_path):
+    def ask(*arguments):
+        done = ladderboard(
+            "schedule", *arguments, LADDERBOARD_URL=address(), LADDERBOARD_TOKEN=token
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    head = Repo(tmp_path / "repo").commit(toy())
+    packed = execute("tar", "-C", tmp_path, "-c", "repo")
+    for worker in compose("ps", "--quiet", "worker").decode().split():
+        execute("docker", "exec", "-i", worker, "tar", "-C", "/tmp", "-x", data=packed)
+    made = ask("create", "minutely", "--cron=* * * * *", "--git=/tmp/repo", "--checks=size")
+    passed = f"/api/v1/runs?schedule_id={made}&status=passed"
+    assert eventually(lambda: get(passed).json()["items"])[0]["revision"] == head
+    ask("pause", "minutely")
+    eventually(lambda: not get(f"/api/v1/schedules/{made}").json()["busy"])
+    assert ask("alerts") == ""
 
 
 def test_nothing_of_ours_is_root_and_only_the_api_is_published(token):

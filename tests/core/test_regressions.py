@@ -152,7 +152,7 @@ BRANCH = ("branch", "f", 1)
         (report(), report(code=1100), ["larger"]),
         (report(), report(verify="crashed", code=9000), ["wrong"]),
         (report(), report(BRANCH), ["leak"]),
-        (report(BRANCH), report(("branch", "f", 9)), []),
+        (report(BRANCH), report(("branch", "f.isra.0", 9)), []),
         (report(BRANCH), report(BRANCH, ("address", "f", 1)), ["leak"]),
         (report(BRANCH), report(BRANCH, ("branch", "g", 1)), ["leak"]),
         (report(BRANCH, engines=["trace"]), report(BRANCH, ("branch", "g", 1)), []),

@@ -11,6 +11,7 @@ import typer
 
 from ladderboard import report
 from ladderboard.operations import OPERATIONS
+from ladderboard.schedules import Definition
 from ladderboard.service_settings import ServiceSettings
 from ladderboard.submission.settings import Manifest
 from ladderboard_api.app import create_app
@@ -26,6 +27,10 @@ def missing(page, names):
     return [name for name in names if not re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text)]
 
 
+def options_of(command):
+    return [x for each in command.params for x in each.opts if x[0] == "-"]
+
+
 def test_every_manifest_key_and_operation():
     assert (
         missing("submitting.md", [*Manifest.model_fields, *(f"lb_{x}" for x in OPERATIONS)]) == []
@@ -34,11 +39,17 @@ def test_every_manifest_key_and_operation():
 
 def test_every_command_option_and_setting():
     commands = typer.main.get_command(app).commands
-    options = {
-        x for name in COMMANDS for each in commands[name].params for x in each.opts if x[0] == "-"
-    }
+    pages = {"compare": "compare.md"}
+    for name in COMMANDS:
+        own = missing("command-line.md", [name, *options_of(commands[name])])
+        assert missing(pages.get(name, "command-line.md"), own) == []
+    for name, command in commands["schedule"].commands.items():
+        assert (
+            missing("schedules.md", [name, *missing("command-line.md", options_of(command))]) == []
+        )
+    assert missing("schedules.md", Definition.model_fields) == []
     settings = [f"LADDERBOARD_{name.upper()}" for name in ServiceSettings.model_fields]
-    assert missing("command-line.md", [*commands["token"].commands, *COMMANDS, *options]) == []
+    assert missing("command-line.md", commands["token"].commands) == []
     assert missing("deploying.md", settings) == []
 
 

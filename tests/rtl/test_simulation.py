@@ -6,9 +6,13 @@ import re
 
 import numpy as np
 
+from ladderboard.plan import make_plan
+from ladderboard.regressions import thresholds_of
+from ladderboard.report.regressions import Limits
 from ladderboard.submission.variants import read_variants
 from ladderboard_workers.checks.rtl import design
 from ladderboard_workers.host import this_host
+from ladderboard_workers.regressions.compare import compare
 from ladderboard_workers.targets.rtl import build, cache
 from tests.rtl.designs import WAIT, example, shell, timed
 from tests.support.submissions import evaluated
@@ -28,6 +32,17 @@ def test_a_count_known_by_construction_reads_exactly(monkeypatch):
     monkeypatch.setattr(build, "elaborate", None)  # so a second build would fail
     again, _ = evaluated(tree, budget=0.1)
     assert again.build.binary_sha256 == report.build.binary_sha256
+
+
+def test_a_few_cycles_more_are_a_regression_and_none_are_not():
+    old, new = (
+        read_variants(timed(defines))[0] for defines in ({"WAIT": WAIT + 7}, {"EXTRA": "3*k[1]"})
+    )
+    plan, limits = make_plan(["bench"], budget=0.1), thresholds_of(old, Limits(cycles=1), {})
+    slower, same = (compare(each, old, plan, this_host(), limits).comparison for each in (new, old))
+    assert slower.regressions == ["slower"] and slower.ci95 == (slower.ratio, slower.ratio)
+    assert (WAIT + 7) / (WAIT + 3) <= slower.ratio <= (WAIT + 7) / WAIT
+    assert (same.verdict, same.ratio) == ("same", 1)
 
 
 def test_a_count_that_follows_the_key_has_two_witnesses():

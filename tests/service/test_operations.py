@@ -156,6 +156,8 @@ def test_schemathesis_finds_no_server_error_and_no_breach_of_the_document(tmp_pa
             f"Authorization: Bearer {service.token}",
             "--phases",
             "coverage,fuzzing",
+            "--exclude-operation-id",  # a schedule would reach for whatever host was drawn
+            "create_schedule_api_v1_schedules_post",
         ]
         for settings, only in (
             ("", []),

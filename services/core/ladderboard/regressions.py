@@ -70,7 +70,13 @@ def worse(old: VariantReport | None, new: VariantReport, size: float) -> dict[Re
     """Each regression with its reason. Code that fails `verify` has no other."""
     verify = new.checks.verify
     if isinstance(verify, VerifyResult) and not verify.passed:
-        return {"wrong": f"{verify.verdict}: {shorten(verify.message or '', 2000)}"}
+        return {
+            "wrong": shorten(
+                ("" if verify.verdict == "wrong" else f"{verify.verdict}: ")
+                + (verify.message or ""),
+                2000,
+            )
+        }
     found: dict[Regression, str] = {
         "larger": "; ".join(growth(old, new, size)) if old else "",
         "leak": "; ".join(new_leaks(old, new).values()),
@@ -107,7 +113,8 @@ def new_leaks(old: VariantReport | None, new: VariantReport) -> dict[str, str]:
     if not (old and passes(old)):
         refuted = {claim for claim, outcome in new.claims.items() if outcome == "refuted"}
         return signs if refuted - set(new.known_refuted) else {}
-    if same_binary(old, new):
+    if same_binary(old, new) and any(not key.startswith("power") for key in leaks(old)):
+        # Other secrets show other parts of a leak that is known.
         signs = {key: text for key, text in signs.items() if key.startswith("power")}
     had, fresh = leaks(old), set(map(_key, new_findings(old, new)))
     return {
@@ -164,7 +171,8 @@ def _newly_failed_edges(old: VariantReport | None, new: VariantReport) -> str:
 
 
 def _key(finding: FlowFinding) -> str:
-    return f"flow {finding.kind} {finding.file} {finding.function}"
+    function = (finding.function or "").partition(".")[0]  # a compiler's clone is f.isra.0, say
+    return f"flow {finding.kind} {finding.file} {function}"
 
 
 def _described(finding: FlowFinding) -> str:

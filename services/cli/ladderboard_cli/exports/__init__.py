@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ladderboard.regressions import passes
 from ladderboard.report import Identity, NoResult
 from ladderboard.report.comparison import Comparison, ComparisonReport
 
@@ -42,5 +43,11 @@ def remarks(entry: Comparison) -> list[str]:
     """All that is to be said of it, a line for each thing."""
     lines = [f"{kind}: {entry.reasons[kind]}" for kind in entry.regressions]
     lines += [f"{kind}, accepted: {entry.reasons[kind]}" for kind in entry.accepted]
+    if (
+        entry.new
+        and isinstance(verify := entry.new.checks.verify, NoResult)
+        and verify.status == "skipped"
+    ):
+        lines.append(f"skipped: {verify.reason}")
     lines += [] if entry.regressions else entry.failures
-    return lines + errors(entry) + ([entry.message] if entry.message else [])
+    return lines + errors(entry) + ([entry.message] if entry.message and passes(entry.new) else [])

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ladderboard.plan import Plan
-from ladderboard.regressions import Thresholds, leaks, new_findings, passes, worse
+from ladderboard.regressions import Thresholds, leaks, new_findings, passes, same_binary, worse
 from ladderboard.report import CheckName, VariantReport
 from ladderboard.report.comparison import Comparison, Pairing, Regression
 from ladderboard.submission.variants import Variant
-from ladderboard.verdicts import failures
+from ladderboard.verdicts import failures, with_results
 from ladderboard_workers.checks.pairing import SideFault, pair_natively, pair_simulations
 from ladderboard_workers.checks.rtl.design import Design
 from ladderboard_workers.checks.subject import Budget, Subject
@@ -56,7 +56,7 @@ def compare(
             before = held.enter_context(evaluated(old, needed, host, lambda report: None))
             if "bench" in plan.checks:
                 entry |= dict(_pair(before, after, thresholds.cycles, plan))
-    old_report = before.report if before else None
+    old_report = _informed(before.report, after.report) if before else None
     found: dict[Regression, str] = {}
     if entry["verdict"] == "slower":
         found["slower"] = slowdown(entry["ratio"], entry["ci95"])
@@ -66,7 +66,7 @@ def compare(
         "reasons": found,
         "findings": new_findings(old_report, after.report) if "leak" in found else [],
         "failures": [
-            x for x in failures(after.report) if not (before and x in failures(before.report))
+            x for x in failures(after.report) if not (old_report and x in failures(old_report))
         ],
         "old": old_report,
         "new": after.report,
@@ -79,6 +79,14 @@ def slowdown(ratio: float, ci95: tuple[float, float]) -> str:
     low, high = (f"{100 * (each - 1):.2f}" for each in ci95)
     interval = "exactly" if ci95[0] == ci95[1] else f"{low} to {high} %"
     return f"it takes {100 * (ratio - 1):.{2 if ratio > 1.0001 else 5}f} % more cycles ({interval})"
+
+
+def _informed(old: VariantReport, new: VariantReport) -> VariantReport:
+    """A leak that is found in one of two equal binaries is in both."""
+    if not (same_binary(old, new) and passes(old)):
+        return old
+    shared = {"timing", "flow"} & {sign.split()[0] for sign in leaks(new)}
+    return with_results(old, {x: y for x, y in new.checks.requested().items() if x in shared})
 
 
 def _needed_of_old(plan: Plan, new: VariantReport) -> Plan:

@@ -13,6 +13,7 @@ from sqlalchemy import Engine
 from ladderboard.change_points import levels
 from ladderboard.regressions import (
     growth,
+    new_leaks,
     passes,
     same_binary,
     still_leaks,
@@ -65,6 +66,7 @@ class _Review:
         self._baseline, self._examined = reviews.read_watch(engine, task)
         self._undecided = False
         self._held: set[AlertKind] = set()
+        self._known_leaks: set[str] = set()
 
     def run(self) -> None:
         head, before = self._head, self._past(self._baseline) if self._baseline else None
@@ -73,6 +75,7 @@ class _Review:
         lasting = [each for each in own if not self._is_mended(each, before)]
         # Code that stays wrong is one fault, and keeps its baseline until it is right again.
         self._held = {x.finding.kind for x in lasting if x.finding.kind in _FATAL and not x.signs}
+        self._known_leaks = {sign for each in lasting for sign in each.signs}
         charges = list(self._since(before) if before else self._at_first())
         if any(each.finding.kind == "slower" for each in charges):
             self._examined = head.id
@@ -184,7 +187,9 @@ class _Review:
         if not passes(now):
             return False
         if kind == "leak":
-            return not still_leaks(now, alert.signs)
+            # A test that misses a leak once has not seen it mended.
+            is_other = not (before and same_binary(before.report, now))
+            return is_other and not still_leaks(now, alert.signs)
         if not alert.reference:
             return True
         good = self._past(alert.reference)
@@ -206,6 +211,8 @@ class _Review:
 
     def _suspicions(self, before: VariantReport | None) -> dict[AlertKind, str]:
         found = _kinds(before, self._head.report, self._limits.size)
+        if new_leaks(before, self._head.report).keys() <= self._known_leaks:
+            found.pop("leak", None)
         return {x: why for x, why in found.items() if x not in self._held}
 
     def _has_changed(self, before: Past) -> bool:
