@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ladderboard_workers.checks.stopwatch import Stopwatch, cores_to_time
 from ladderboard_workers.checks.subject import Budget, Subject, as_npz
 from ladderboard_workers.errors import EvaluationError, Fault
 from ladderboard_workers.host.cores import Reservation, reserve_core
+from ladderboard_workers.targets.native.slices import ON_CORE
 
 LEAST_PAIRS, MOST_PAIRS = 10, 400
 FINEST_THRESHOLD = 0.2
@@ -20,7 +22,9 @@ FINEST_THRESHOLD = 0.2
 
 _TURNS = 24
 _TURN_CALLS = 8
-_TURN_SECONDS = 200e-6, 20e-3
+_TURN_SECONDS = 200e-6, 1.5e-3  # the longest still fits between two preemptions
+_PROCESS_SECONDS = 0.05
+_LEAST_WHOLE_TURNS = 3
 _PURPOSE = 9
 
 
@@ -93,6 +97,12 @@ def _is_settled(ratios: Sequence[float], margin: float) -> bool:
     return low > 1 + margin or high < 1 - margin or 1 - margin < low <= high < 1 + margin
 
 
+class _Turn(NamedTuple):
+    cost: float
+    whole: bool
+    """No other process had the core meanwhile."""
+
+
 class _Side:
     def __init__(self, subject: Subject, watch: Stopwatch) -> None:
         self.subject, self.watch = subject, watch
@@ -111,16 +121,17 @@ class _Side:
             for count in operation.bench_counts
         }
 
-    def cost(self, part: slice, *, in_cycles: bool) -> float:
-        """Of those calls together. With two counts, it is what the longer calls take more."""
-        costs = []
+    def turn(self, part: slice, *, in_cycles: bool) -> _Turn:
+        """With two counts, the cost is what the longer calls take more."""
+        costs, whole = [], True
         for count, (inputs, expected) in self._drawn.items():
             answers = None if expected is None else expected[part]
             with self._blamed():
                 calls, slices = self.watch.time([rows[part] for rows in inputs], count, answers)
             ticks = float(calls.ticks.sum()) - slices.overhead_ticks * len(calls.ticks)
             costs.append(ticks * (float(np.median(slices.cycles_per_tick)) if in_cycles else 1))
-        return max(costs[-1] - sum(costs[:-1]), 1)
+            whole = whole and bool((slices.on_core >= ON_CORE).all())
+        return _Turn(max(costs[-1] - sum(costs[:-1]), 1), whole)
 
     def restart(self) -> None:
         with self._blamed():
@@ -153,19 +164,22 @@ def _one_pair(sides: list[_Side], rng: np.random.Generator) -> tuple[list[float]
     most = min(side.most_calls for side in sides)
     size = max(min(_TURN_CALLS, int(_TURN_SECONDS[1] / seconds)), int(_TURN_SECONDS[0] / seconds))
     size = max(min(size, most // 4, *(side.watch.calls_per_request() for side in sides)), 1)
-    turns = max(min(_TURNS, most // size - 1, int(4 * _TURN_SECONDS[1] / (size * seconds))), 1)
+    turns = max(min(_TURNS, most // size - 1, int(_PROCESS_SECONDS / (size * seconds))), 1)
     seed = int(rng.integers(1 << 62))
     warming, *parts = (slice(turn * size, (turn + 1) * size) for turn in range(turns + 1))
-    costs: tuple[list[float], list[float]] = [], []
+    taken: tuple[list[_Turn], list[_Turn]] = [], []
     # The waiting threads of one would spin on the cores of the other, so then each has one go.
     apart = any(side.subject.build.census.threaded for side in sides)
     for side in sides:
         side.draw(seed, (turns + 1) * size)
     for go in [[warming, *parts]] if apart else [[each] for each in (warming, *parts)]:
         for index in rng.permutation(2):
-            costs[index].extend(sides[index].cost(part, in_cycles=apart) for part in go)
+            taken[index].extend(sides[index].turn(part, in_cycles=apart) for part in go)
             if apart:
                 sides[index].restart()
     for side in sides:
         side.restart()
-    return costs[0][1:], costs[1][1:]
+    both = list(zip(*taken, strict=True))[1:]
+    whole = [(old, new) for old, new in both if old.whole and new.whole]
+    kept = whole if len(whole) >= _LEAST_WHOLE_TURNS else both
+    return [old.cost for old, _ in kept], [new.cost for _, new in kept]
