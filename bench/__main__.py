@@ -2,7 +2,19 @@
 
 import sys
 
-from bench import catalogue, cycles, lab, leaks, queue, regressions, rtl, service, threads, traces
+from bench import (
+    catalogue,
+    cycles,
+    lab,
+    leaks,
+    pages,
+    queue,
+    regressions,
+    rtl,
+    service,
+    threads,
+    traces,
+)
 from ladderboard_workers.host import this_host
 
 FIGURES = {
@@ -17,6 +29,7 @@ FIGURES = {
     "starter": service.starter_set,
     "pick-up": queue.pick_up,
     "claim": queue.claiming,
+    "pages": pages.at_scale,
     "chaos": queue.under_faults,
     "verified": catalogue.verified,
     "baselines": catalogue.against_openssl,

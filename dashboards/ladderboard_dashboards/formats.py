@@ -12,7 +12,7 @@ from ladderboard.text import printable, shorten
 
 # Controls, lone surrogates, and the marks that reorder the text around them.
 _INVISIBLE = re.compile(
-    "[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+    "[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 
 _MINUS = "\N{MINUS SIGN}"
@@ -92,6 +92,11 @@ def ratio(value: float) -> str:
     return f"{value:,.{2 if value < 10 else 1}f}\N{MULTIPLICATION SIGN}"
 
 
+def fine_ratio(value: float) -> str:
+    """With the digits to show a change of a part in a thousand."""
+    return f"{value:,.{3 if value < 10 else 1}f}" if value >= 0.01 else f"{value:.2g}"
+
+
 def speedup(found: Speedup) -> str:
     low, high = found.ci95
     noisy = ", noisy" if found.noisy else ""
@@ -132,12 +137,23 @@ def curve_name(curve: str) -> str:
         return curve
 
 
+@lru_cache(maxsize=64)
+def curve_label(curve: str) -> str:
+    """Short enough for a button, a table's cell or a legend."""
+    name = curve_name(curve)
+    return name.removeprefix("NIST ") if name.startswith("NIST ") else curve
+
+
 def counter_name(counter: str) -> str:
     return _COUNTERS.get(counter, counter)
 
 
 def testbed_name(testbed: Testbed) -> str:
     return f"{testbed.cpu} · {counter_name(testbed.counter)} · {testbed.id}"
+
+
+def subject(variant: VariantReport) -> str:
+    return f"{operation_name(variant.operation)} on {curve_label(variant.scheme)}"
 
 
 def operation_name(operation: str) -> str:
@@ -148,6 +164,7 @@ def cycles_unit(operation: str) -> str:
     return "cycles per " + (_OPERATIONS[operation][1] if operation in _OPERATIONS else "call")
 
 
+@lru_cache(maxsize=64)
 def operation_order(operation: str) -> tuple[int, str]:
     """A sort key: scalar multiplication first, and operations that have no name here last."""
     return [*_OPERATIONS, operation].index(operation), operation
@@ -156,10 +173,12 @@ def operation_order(operation: str) -> tuple[int, str]:
 _ALL: tuple[Callable[..., str], ...] = (
     counted,
     counter_name,
+    curve_label,
     curve_name,
     cycles_unit,
     duration,
     figure,
+    fine_ratio,
     gap,
     gist,
     interval,
@@ -171,6 +190,7 @@ _ALL: tuple[Callable[..., str], ...] = (
     signed,
     speedup,
     spread,
+    subject,
     testbed_name,
     words,
 )

@@ -1,10 +1,27 @@
 """The addresses that pages link to."""
 
+from collections.abc import Sequence
 from urllib.parse import quote, urlencode
+
+from ladderboard.report import LatestResult
+from ladderboard_dashboards import facts
 
 
 def leaderboard(**filters: str | None) -> str:
-    return _with_query("/", **filters)
+    return _with_query("/leaderboard", **filters)
+
+
+def ranking(of: LatestResult) -> str:
+    testbed, branch = facts.testbed_id(of), of.branch if of.branch != "main" else None
+    return leaderboard(curve=of.scheme, operation=of.operation, testbed=testbed, branch=branch)
+
+
+def page(path: str, **filters: str | Sequence[str] | None) -> str:
+    return _with_query(path, **filters)
+
+
+def export(address: str, name: str, suffix: str) -> str:
+    return f"{address}{'&' if '?' in address else '?'}export={name}.{suffix}"
 
 
 def runs(cursor: str | None = None) -> str:
@@ -19,6 +36,30 @@ def variant(run_id: str, index: int) -> str:
     return f"{run(run_id)}#variant-{index}"
 
 
+def evidence(run_id: str | None, index: int) -> str:
+    """A local run is one file, with its variants in it."""
+    return f"{run(run_id)}/variants/{index}" if run_id else f"#variant-{index}"
+
+
+def result(of: LatestResult) -> str:
+    return evidence(of.run_id, of.position)
+
+
+def chosen(of: LatestResult) -> str:
+    """How the page of comparisons names a result."""
+    return f"{of.run_id}:{of.position}"
+
+
+def comparison(*results: LatestResult) -> str:
+    return _with_query("/compare", variant=[chosen(each) for each in results])
+
+
+def latest(path: str, of: LatestResult) -> str:
+    """`/variant` or `/badge.svg`, which follow the variant from run to run."""
+    place = {"testbed": facts.testbed_id(of), "branch": of.branch}
+    return _with_query(path, **of.identity._asdict(), **place)
+
+
 def report(run_id: str) -> str:
     return f"/api/v1{run(run_id)}"
 
@@ -31,10 +72,15 @@ def waveform(run_id: str, index: int) -> str:
     return f"{report(run_id)}/variants/{index}/waveform"
 
 
+def traces(analysis_id: str) -> str:
+    return f"/traces/{quote(analysis_id, safe='')}"
+
+
 def trace_report(analysis_id: str) -> str:
-    return f"/api/v1/traces/{quote(analysis_id, safe='')}"
+    return f"/api/v1{traces(analysis_id)}"
 
 
-def _with_query(path: str, **values: str | None) -> str:
-    query = urlencode({key: value for key, value in values.items() if value}, errors="replace")
+def _with_query(path: str, **values: str | Sequence[str] | None) -> str:
+    given = {key: value for key, value in values.items() if value}
+    query = urlencode(given, doseq=True, errors="replace")
     return f"{path}?{query}" if query else path

@@ -3,17 +3,22 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from ladderboard.report import BenchResult, FlowResult, TimingResult, VariantReport, VerifyResult
+from ladderboard.report import BenchResult, VariantReport, VerifyResult
+from ladderboard_dashboards.facts import leakage
 from ladderboard_dashboards.formats import counted
 
 Tone = Literal["good", "bad", "warn", "busy", "plain"]
 
 _TONES: dict[Tone, tuple[str, ...]] = {
-    "good": ("passed", "correct", "no-leak-found", "upheld"),
-    "bad": ("failed", "wrong", "crashed", "timed-out", "build-failed", "leak", "refuted"),
+    "good": ("passed", "correct", "no-leak-found", "upheld", "faster", "holds"),
+    "bad": (
+        *("failed", "wrong", "crashed", "timed-out", "build-failed"),
+        *("leak", "refuted", "slower", "reversed"),
+    ),
     "warn": ("error", "inconclusive", "unchecked"),
     "busy": ("queued", "running"),
 }
+_TONE_OF = {verdict: name for name, verdicts in _TONES.items() for verdict in verdicts}
 
 
 class Mark(NamedTuple):
@@ -23,17 +28,16 @@ class Mark(NamedTuple):
 
 
 def tone(verdict: str) -> Tone:
-    return next((name for name, verdicts in _TONES.items() if verdict in verdicts), "plain")
+    return _TONE_OF.get(verdict, "plain")
 
 
 def marks(variant: VariantReport) -> list[Mark]:
     """What a reader must know before comparing this variant's figure with another."""
-    verify, bench, timing = variant.checks.verify, variant.checks.bench, variant.checks.timing
+    verify, bench = variant.checks.verify, variant.checks.bench
     found = []
-    if isinstance(timing, TimingResult) and timing.verdict == "leak":
-        found.append(Mark("leaky", "bad", "Its running time depends on the secret."))
-    elif isinstance(flow := variant.checks.flow, FlowResult) and flow.findings:
-        found.append(Mark("leaky", "bad", "A branch, an address or a division follows the secret."))
+    if leakage(variant) == "leak":
+        meaning = "Its running time, a branch, an address or a division follows the secret."
+        found.append(Mark("leaky", "bad", meaning))
     if isinstance(verify, VerifyResult) and verify.failed_edge_cases:
         label = "fails " + counted(len(verify.failed_edge_cases), "edge case")
         found.append(Mark(label, "warn", "It is right on random inputs, but not on all inputs."))
@@ -53,5 +57,5 @@ def marks(variant: VariantReport) -> list[Mark]:
 
 
 def marks_among(variants: Iterable[VariantReport]) -> list[Mark]:
-    """Each mark that any of the variants has, once."""
-    return list(dict.fromkeys(mark for variant in variants for mark in marks(variant)))
+    """Each kind of mark that any of the variants has, once."""
+    return list({mark.meaning: mark for variant in variants for mark in marks(variant)}.values())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ladderboard.report import BenchResult, LatestResult, NoResult, Testbed, VerifyResult
 from ladderboard_dashboards import formats
+from ladderboard_dashboards.exhibits import slug
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,19 @@ class Ranking:
     entries: list[Entry]
     unranked: list[Unranked]
 
+    @property
+    def title(self) -> str:
+        return f"{formats.operation_name(self.operation)} on {formats.curve_name(self.curve)}"
+
+    @property
+    def where(self) -> str:
+        return formats.testbed_name(self.testbed) if self.testbed else "Reached no testbed"
+
+    @property
+    def name(self) -> str:
+        """For the files that it is exported as."""
+        return slug(self.operation, self.curve, self.testbed.id if self.testbed else "")
+
 
 def rank(results: Iterable[LatestResult]) -> list[Ranking]:
     """One ranking for each operation, curve and testbed, in that order."""
@@ -39,7 +53,7 @@ def rank(results: Iterable[LatestResult]) -> list[Ranking]:
         testbed = result.testbed
         groups[
             formats.operation_order(result.operation),
-            formats.curve_name(result.scheme),
+            formats.curve_label(result.scheme),
             testbed is None,
             testbed and (testbed.cpu, testbed.id),
         ].append(result)

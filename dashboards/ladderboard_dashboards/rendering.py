@@ -1,11 +1,26 @@
 """The template environment: what templates may call, and how text is kept as text."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ladderboard import __version__, verdicts
-from ladderboard_dashboards import charts, formats, leak_formats, links, marks
+from ladderboard_dashboards import facts, formats, leak_formats, links, marks
+from ladderboard_dashboards.exhibits import Exhibits
+
+
+@dataclass(frozen=True)
+class View:
+    """A page that is ready to be rendered, or to have one of its exhibits exported."""
+
+    template: str
+    exhibits: Exhibits
+    context: Mapping[str, object]
+
+    def html(self, notices: Sequence[str] = ()) -> str:
+        return render(self.template, exhibits=self.exhibits, notices=notices, **self.context)
 
 
 def render(template: str, **context: object) -> str:
@@ -18,6 +33,7 @@ def _environment() -> Environment:
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
+        auto_reload=False,
         trim_blocks=True,
         lstrip_blocks=True,
     )
@@ -26,10 +42,11 @@ def _environment() -> Environment:
     environment.tests["done"] = lambda check: check is not None and check.status == "done"
     environment.globals.update(
         by_kind=formats.by_kind,
-        charts=charts,
+        facts=facts,
         links=links,
         marks=marks.marks,
         marks_among=marks.marks_among,
+        static="/static/{}".format,
         tone=marks.tone,
         version=__version__,
     )

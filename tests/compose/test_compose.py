@@ -106,7 +106,7 @@ def test_the_starter_set_goes_through_two_workers_to_the_dashboard(token, page):
         and {each["worker"] for each in completed} == workers
         and len(workers) == 2
     )
-    page.goto(address())
+    page.goto(f"{address()}/leaderboard?curve=k283")
     expect(drawn(page.locator("main"), "ranking")).to_contain_text("koblitz-regular/w5")
 
 

@@ -42,7 +42,7 @@ def test_table_marks_entries_and_says_why_others_are_unranked(page: Page, site: 
     rows = page.locator(".entries tbody tr")
 
     expect(rows.locator("a")).to_have_text(FASTEST_FIRST)
-    expect(rows.first.locator("a")).to_have_attribute("href", f"/runs/{RUN_ID}#variant-1")
+    expect(rows.first.locator("a")).to_have_attribute("href", f"/runs/{RUN_ID}/variants/1")
     assert [row.locator(".mark").all_inner_texts() for row in rows.all()] == [
         ["leaky"],
         [],
@@ -71,9 +71,9 @@ def test_rankings_never_mix_and_filters_combine(page: Page, site: Site) -> None:
             variant("a/small", curve="k233"),
         ]
     )
-    site.put("/?curve=k283", leaderboard_page(results, [], curve="sect283k1"))
+    site.put("/leaderboard?curve=k283", leaderboard_page(results, [], curve="sect283k1"))
     both = leaderboard_page(results, [], curve="k283", operation="field_mul")
-    site.put("/?curve=k283&operation=field_mul", both)
+    site.put("/leaderboard?curve=k283&operation=field_mul", both)
     page.goto(site.put("/", leaderboard_page(results, [], curve="", operation="")))
 
     expect(page.locator(".ranking")).to_contain_text(
@@ -92,7 +92,9 @@ def test_empty_pages_say_what_to_do(page: Page, site: Site) -> None:
 
     page.goto(site.put("/?curve=p256", leaderboard_page(latest(catalogue()), [], curve="p256")))
     expect(page.locator(".empty")).to_contain_text("no result on the curve “p256”")
-    expect(page.get_by_role("link", name="show everything")).to_have_attribute("href", "/")
+    expect(page.get_by_role("link", name="show everything")).to_have_attribute(
+        "href", "/leaderboard"
+    )
 
 
 def test_a_figure_of_zero_is_drawn_and_gives_no_ratio(page: Page, site: Site) -> None:

@@ -86,13 +86,12 @@ def test_an_unfinished_run_refreshes_in_place(page: Page, site: Site) -> None:
     expect(page.locator("progress")).to_have_count(0)
 
 
-def test_a_long_run_draws_only_the_variant_that_is_linked(page: Page, site: Site) -> None:
-    url = site.put("/run", run_page(report([variant("a/b")] * 300)))
-    page.goto(url + "#variant-250")
-
-    expect(page.locator("#variant-250 summary")).to_be_in_viewport()
-    drawn(page.locator("#variant-250"), "t-curve")
-    assert page.locator("[data-drawn]").count() <= 2
+def test_a_long_run_leads_a_link_on_to_the_variants_own_page(page: Page, site: Site) -> None:
+    own = site.put(f"/runs/{RUN_ID}/variants/25", "<link rel=icon href=/static/icon.svg>")
+    html = run_page(report([variant("a/b")] * 30))
+    assert "data-chart" not in html
+    page.goto(site.put("/run", html) + "#variant-25", wait_until="commit")
+    page.wait_for_url(own)
 
 
 def test_a_local_run_links_to_no_service() -> None:

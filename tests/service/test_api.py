@@ -115,12 +115,13 @@ def test_only_the_latest_result_on_the_branch_is_listed(service):
 
 
 def test_a_person_reads_the_result_in_a_browser(service, mixed, page):
-    page.goto(service.url)
+    page.goto(f"{service.url}/leaderboard?name=onerror")
     cycles = f"{mixed['variants'][2]['checks']['bench']['cycles']:,.0f}"
     expect(drawn(page.locator("main"), "ranking")).to_contain_text(cycles)
     page.locator("table").get_by_role("link", name=f"{HOSTILE}/leaky").click()
     for chart in ("distributions", "t-curve"):
         expect(drawn(page.locator("#variant-2"), chart)).to_contain_text("low-weight")
+    page.get_by_role("link", name=f"run {mixed['id'][:8]}").click()
     expect(page.locator("#variant-0")).to_contain_text("did not return")
     page.goto(f"{service.url}/docs")
     expect(page.locator("body")).to_contain_text("/api/v1/submissions")

@@ -192,7 +192,7 @@ def test_a_finished_run_keeps_its_speedups(idle):
         "one",
         1.5,
     )
-    for page in ("/", f"/runs/{run_id}"):
+    for page in ("/leaderboard?name=pair/", "/trade-offs?name=pair/", f"/runs/{run_id}"):
         assert "1.50\N{MULTIPLICATION SIGN} as fast as one" in idle.visitor.get(page).text
 
 

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from tests.corpus.planted import leaking_line, planted_leak
 from tests.dashboards.browser import browser, page
-from tests.dashboards.drawing import drawn
+from tests.dashboards.drawing import boxes, drawn, layer
+from tests.support.service import eventually
 
 __all__ = ["browser", "page"]
 
@@ -23,9 +24,18 @@ def test_a_run_shows_its_leaking_line_and_its_traces_can_be_uploaded(service, pa
     expect(power).to_contain_text("simulated on a Cortex-M4")
     expect(drawn(power, "along-trace")).to_contain_text("Sample")
 
-    kept = service.visitor.get(power.get_by_role("link").get_attribute("href")).content
+    kept = service.visitor.get(power.get_by_text("Raw samples").get_attribute("href")).content
     arrays, file = np.load(io.BytesIO(kept)), io.BytesIO()
     np.savez(file, traces=np.tile(arrays["traces"], (3, 1)), groups=np.tile(arrays["groups"], 3))
     analysis = service.admin.post("/api/v1/traces", files={"file": file.getvalue()}).json()
+    page.get_by_role("link", name="Its own page").click()
+    traces = drawn(power, "traces")
+    whole = boxes(layer(traces, "trace"))[0]["width"]
+    buttons = power.locator("figure", has=page.locator("[data-chart=traces]")).get_by_role("button")
+    buttons.get_by_text("Zoom in").press("Enter")
+    eventually(lambda: boxes(layer(traces, "trace"))[0]["width"] > 3.9 * whole)
+    buttons.get_by_text("All").press("Enter")
+    eventually(lambda: boxes(layer(traces, "trace"))[0]["width"] < 1.1 * whole)
+
     page.goto(f"{service.url}/traces/{analysis['id']}")
     expect(drawn(page.locator("main"), "along-trace")).to_contain_text("Sample")

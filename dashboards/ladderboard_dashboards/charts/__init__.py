@@ -1,16 +1,28 @@
 """Charts. A page holds only their data, and the browser draws each as it scrolls into view.
 
-`specs` says how each kind looks, and `data` fills one in. Pages never wait for Altair, and users'
-text reaches Vega only as data, never as part of an expression.
+`specs` says how each kind looks, and `data` and `comparing` fill one in. Pages never wait for
+Altair, and users' text reaches Vega only as data, never as part of an expression.
 """
 
+from ladderboard_dashboards.charts.comparing import front, ranking, ratios, speedups
 from ladderboard_dashboards.charts.data import (
-    Chart,
     along_trace,
     distributions,
-    ranking,
+    mean_traces,
     t_curve,
     trace_charts,
 )
+from ladderboard_dashboards.exhibits import Chart
 
-__all__ = ["Chart", "along_trace", "distributions", "ranking", "t_curve", "trace_charts"]
+__all__ = [
+    "Chart",
+    "along_trace",
+    "distributions",
+    "front",
+    "mean_traces",
+    "ranking",
+    "ratios",
+    "speedups",
+    "t_curve",
+    "trace_charts",
+]

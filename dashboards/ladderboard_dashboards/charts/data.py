@@ -1,38 +1,39 @@
-"""The rows and parameters that fill in each kind of chart."""
+"""The rows and parameters of the charts that show one result's evidence."""
 
+import io
 import math
-from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from ladderboard.report import Curve, Histogram, TimingResult, TraceReport
 from ladderboard_dashboards import formats
 from ladderboard_dashboards.charts import layout
-from ladderboard_dashboards.marks import marks
-from ladderboard_dashboards.rankings import Entry, Ranking
+from ladderboard_dashboards.exhibits import Chart
 
 LEAK_THRESHOLD = 10
-
-
-@dataclass(frozen=True)
-class Chart:
-    kind: str  # a key of specs.SPECS
-    height: int  # kept free until it is drawn, so that the page does not jump
-    rows: list[dict[str, object]]
-    params: dict[str, object]
-
-
-def ranking(ranked: Ranking) -> Chart:
-    cycles = [value for each in ranked.entries for value in (each.bench.cycles, *each.bench.ci95)]
-    return Chart(
-        kind="ranking",
-        height=layout.RANKING_ROW * len(ranked.entries) + layout.AXIS,
-        rows=[_ranking_row(entry) for entry in ranked.entries],
-        params={"ticks": layout.log_ticks(min(cycles), max(cycles))},
-    )
 
 
 def along_trace(curve: Curve, threshold: float | None = None) -> Chart:
     row = dict(curve) | {"threshold": threshold}
     return Chart("along-trace", layout.ALONG_TRACE + layout.AXIS, rows=[row], params={})
+
+
+def mean_traces(samples: bytes) -> Chart | None:
+    """From the raw samples of `power`: the mean trace of each of its two keys."""
+    with np.load(io.BytesIO(samples)) as arrays:
+        traces, groups, first = arrays["traces"], arrays["groups"], int(arrays["first"])
+    rows: list[dict[str, object]] = [
+        {
+            "name": f"key {group + 1}: {formats.counted(len(own), 'trace')}",
+            "first": first,
+            "value": own.mean(axis=0, dtype=float).round(_decimals(traces)).tolist(),
+        }
+        for group in (0, 1)
+        if (own := traces[groups == group]).size
+    ]
+    height = layout.T_CURVE + layout.AXIS + 2 * layout.LEGEND_ROW
+    return Chart("traces", height, rows, params={}) if rows else None
 
 
 def trace_charts(report: TraceReport) -> dict[str, Chart]:
@@ -56,10 +57,11 @@ def distributions(histogram: Histogram | None) -> Chart | None:
     """A row for each fixed secret. Counts stay in arrays, which keeps a long page small."""
     if histogram is None:
         return None
+    reference = "random" if "random" in histogram.counts else next(iter(histogram.counts), "")
     rows: list[dict[str, object]] = [
         {"name": formats.visible(name), "order": order, "counts": counts}
         for order, (name, counts) in enumerate(histogram.counts.items())
-        if name != "random"
+        if name != reference
     ]
     if not rows or len(histogram.edges) < 2:
         return None
@@ -69,7 +71,7 @@ def distributions(histogram: Histogram | None) -> Chart | None:
         rows=rows,
         params={
             "edges": [round(edge, 2) for edge in histogram.edges],
-            "baseline": histogram.counts.get("random", []),
+            "baseline": histogram.counts[reference],
         },
     )
 
@@ -98,19 +100,6 @@ def t_curve(timing: TimingResult) -> Chart | None:
     )
 
 
-def _ranking_row(entry: Entry) -> dict[str, object]:
-    result, bench = entry.result, entry.bench
-    title, figure = formats.visible(result.title), formats.figure(bench.cycles)
-    caveats = [mark.label for mark in marks(result)]
-    spoken = f"{title}: {figure} cycles, 95 % interval {formats.interval(bench.ci95)}"
-    return {
-        "place": entry.place,
-        "name": title,
-        "figure": figure,
-        "caveats": " · ".join(caveats),
-        "description": ", ".join([spoken, *caveats]),
-        "cycles": bench.cycles,
-        "low": max(bench.ci95[0], 0),
-        "high": bench.ci95[1],
-        "timing": getattr(result.checks.timing, "verdict", None),
-    }
+def _decimals(traces: np.ndarray[Any, Any]) -> int:
+    """A simulation counts bits, and an oscilloscope gives fractions of its range."""
+    return 1 if np.abs(traces[0]).max() > 2 else 4

@@ -2,12 +2,14 @@
 
 import math
 
-RANKING_ROW = 44
+RANKING_ROW = 36
+SCATTER = 340
 DISTRIBUTION_ROW = 36
 DISTRIBUTION_LABEL = 24
 T_CURVE = 220
 ALONG_TRACE = 160
 AXIS = 40
+EVENT_ROOM = 42
 LEGEND_ROW = 16
 LEGEND_COLUMNS = 3
 
@@ -27,3 +29,13 @@ def log_ticks(low: float, high: float) -> list[float]:
         if len(ticks) <= _MOST_TICKS:
             break
     return ticks
+
+
+def ratio_ticks(low: float, high: float) -> list[float]:
+    """Powers of one number, with 1 among them."""
+    for base in (1.01, 1.02, 1.05, 1.1, 1.25, 1.5, 2, 4, 10, 100, 1e4):
+        first, last = math.floor(math.log(low, base)), math.ceil(math.log(high, base))
+        powers = range(min(first, -1), max(last, 1) + 1)
+        if len(powers) <= _MOST_TICKS:
+            break
+    return [base**power for power in powers]

@@ -1,21 +1,25 @@
-import { watchCharts } from "./charts.js";
-import { keepFresh } from "./refresh.js";
-
-// A link to a folded variant unfolds it.
+// A link to a variant unfolds it. In a long run, it leads on to the variant's own page.
 function unfold(hash) {
   const target = document.getElementById(hash.slice(1));
+  if (target instanceof HTMLTableRowElement) location.replace(target.querySelector("a").href);
   if (target instanceof HTMLDetailsElement) {
     target.open = true;
     target.scrollIntoView();
   }
 }
 
-// First, because it remembers the page as the server sent it.
-keepFresh(watchCharts);
-watchCharts();
 unfold(location.hash);
 addEventListener("hashchange", () => unfold(location.hash));
 addEventListener("click", ({ target }) => {
   // Following a link to the present address fires no hashchange.
   if (location.hash && target.href === location.href) unfold(location.hash);
+});
+
+// An address that is to be shared holds only the filters that are set.
+addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.method !== "get") return;
+  event.preventDefault();
+  const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  location.assign(form.action + (query.size ? `?${query}` : ""));
 });

@@ -17,7 +17,7 @@ async function fetchPage() {
   }
 }
 
-export async function keepFresh(onChange) {
+async function keepFresh() {
   let seconds = period(document);
   let shown = seconds && sources(document);
   while (seconds) {
@@ -35,6 +35,8 @@ export async function keepFresh(onChange) {
     document.title = page.title;
     shown = latest;
     seconds = period(page);
-    onChange();
+    dispatchEvent(new Event("refreshed"));
   }
 }
+
+keepFresh();

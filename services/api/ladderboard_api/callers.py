@@ -3,8 +3,10 @@
 from fastapi import HTTPException, Request
 from fastapi.security.utils import get_authorization_scheme_param
 
-from ladderboard.store import tokens
+from ladderboard.store import passes, tokens
 from ladderboard.store.tokens import Caller
+
+PASS_COOKIE = "ladderboard_pass"
 
 
 def identify(request: Request) -> Caller | None:
@@ -12,7 +14,7 @@ def identify(request: Request) -> Caller | None:
     if "caller" not in request.scope:
         scheme, token = get_authorization_scheme_param(request.headers.get("authorization"))
         bearer = scheme.lower() == "bearer"
-        found = tokens.identify(request.app.state.engine, token) if bearer else None
+        found = tokens.identify(request.app.state.engine, token) if bearer else _by_pass(request)
         request.app.state.rate_limit.admit(account_of(request, found))
         if bearer and not found:
             raise _unauthorized("this token is wrong, or has been revoked")
@@ -30,6 +32,14 @@ def require_token(caller: Caller | None) -> Caller:
 def account_of(request: Request, caller: Caller | None) -> str:
     """What limits are counted against: the owner, or else the address."""
     return f"owner {caller.owner}" if caller else request.client.host if request.client else ""
+
+
+def _by_pass(request: Request) -> Caller | None:
+    """A pass only reads, so no other site can make a browser change anything with it."""
+    shown = request.cookies.get(PASS_COOKIE)
+    if not shown or request.method != "GET" or request.url.path.startswith("/api/v1/tokens"):
+        return None
+    return passes.holder_of(request.app.state.engine, shown)
 
 
 def _unauthorized(detail: str) -> HTTPException:

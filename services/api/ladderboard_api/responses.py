@@ -8,13 +8,16 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from ladderboard.store.pages import Page
 from ladderboard_dashboards import CONTENT_SECURITY_POLICY
 
+# What a page shows depends on who asks, so no shared cache may keep it.
+PAGE_HEADERS = {
+    "Content-Security-Policy": CONTENT_SECURITY_POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "private, no-cache",
+}
+
 
 def html(page: str, status: int = 200) -> Response:
-    headers = {
-        "Content-Security-Policy": CONTENT_SECURITY_POLICY,
-        "X-Content-Type-Options": "nosniff",
-    }
-    return HTMLResponse(page, status, headers)
+    return HTMLResponse(page, status, PAGE_HEADERS)
 
 
 def json_page(page: Page[Any]) -> Response:
@@ -22,5 +25,5 @@ def json_page(page: Page[Any]) -> Response:
 
 
 def download(content: bytes | str, media_type: str, name: str) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    headers = PAGE_HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(content, media_type=media_type, headers=headers)

@@ -1,11 +1,10 @@
 """Results as CSV that a spreadsheet opens without running anything in it."""
 
-import csv
-import io
 from collections.abc import Iterable
 from typing import Any
 
 from ladderboard.report import LatestResult
+from ladderboard_dashboards.exports import spreadsheet
 
 COLUMNS: dict[str, tuple[str | int, ...]] = {
     "implementation": ("implementation",),
@@ -50,12 +49,8 @@ COLUMNS: dict[str, tuple[str | int, ...]] = {
 
 
 def as_csv(results: Iterable[LatestResult]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(COLUMNS)
-    for document in (result.to_json() for result in results):
-        writer.writerow(_cell(document, path) for path in COLUMNS.values())
-    return text.getvalue()
+    documents = (result.to_json() for result in results)
+    return spreadsheet(COLUMNS, ([_cell(x, path) for path in COLUMNS.values()] for x in documents))
 
 
 def _cell(value: Any, path: tuple[str | int, ...]) -> object:
@@ -64,6 +59,4 @@ def _cell(value: Any, path: tuple[str | int, ...]) -> object:
             value = value[step]
     except KeyError:
         return ""
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{value}"
     return len(value) if isinstance(value, list) else value

@@ -1,5 +1,6 @@
 """ladderboard run"""
 
+import os
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Annotated
@@ -34,6 +35,9 @@ def run(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Keep the sources, raw samples and report here.")
     ] = None,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the run's pages as one file, for offline.")
+    ] = None,
     board: options.Board = False,
     strict: options.Strict = False,
     as_json: options.Json = False,
@@ -47,8 +51,10 @@ def run(
     answers = [each for file in vectors or [] for each in _read_vectors(file, offered, variants)]
     confirm_known_answers(variants, answers)
     kept = KeptOutput(out, tree) if out else None
+    if html:
+        _check_writable(html)
     started_at, host = datetime.now(timezone.utc), prepare_host()
-    finished = {}
+    finished, power_samples = {}, {}
     with (
         evaluating(Batch(variants, plan, host, answers)) as outcomes,
         progress_lines(len(variants)) as lines,
@@ -56,6 +62,8 @@ def run(
         for position, result, samples in outcomes(lambda so_far: lines.show(so_far.progress())):
             lines.show(result.progress())
             finished[position] = result
+            if html and "power" in samples:
+                power_samples[position] = samples["power"]
             if kept:
                 kept.keep_samples(position, result, samples)
     results = with_speedups([finished[position] for position in range(len(variants))])
@@ -72,7 +80,29 @@ def run(
     )
     if kept:
         kept.keep_report(report)
+    if html:
+        from ladderboard_dashboards.pages.offline import offline_page
+
+        inputs = [*map(str, paths), *(f"--vectors={file}" for file in vectors or [])]
+        _write(html, offline_page(report, tree, power_samples, inputs))
     conclude(report, as_json=as_json, strict=strict)
+
+
+def _check_writable(page: Path) -> None:
+    """Before the run, which may be long."""
+    if page.is_dir():
+        raise BadInput(f"--html: {page} is a folder; name a file, such as {page / 'run.html'}")
+    if not page.parent.is_dir():
+        raise BadInput(f"--html: there is no folder {page.parent}")
+    if not os.access(page if page.exists() else page.parent, os.W_OK):
+        raise BadInput(f"--html: {page} may not be written")
+
+
+def _write(page: Path, text: str) -> None:
+    try:
+        page.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"--html: {page}: {error.strerror}") from error
 
 
 def _read_vectors(file: Path, offered: list[Variant], chosen: list[Variant]) -> list[KnownAnswer]:

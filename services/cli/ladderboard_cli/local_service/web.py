@@ -16,12 +16,15 @@ from ladderboard_workers.errors import EvaluationError
 def listen(host: str, port: int) -> socket.socket:
     """Bound before anything starts, so that a port in use is refused at once."""
     try:
-        return socket.create_server(
+        listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]
         raise BadInput(f"cannot listen on {host}, port {port}: {cause}") from error
+    # Connections inherit this. Without it, the body of each answer waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 @contextmanager

@@ -2,12 +2,13 @@
 
 from functools import lru_cache
 from typing import Any
+from uuid import UUID
 
 from sqlalchemy import ColumnElement, Engine, Row, TableClause, Text, cast, select
 
-from ladderboard.report import LatestResult
+from ladderboard.report import LatestResult, VariantReport
 from ladderboard.store.pages import Page, newest_first
-from ladderboard.store.tables import latest, latest_results
+from ladderboard.store.tables import latest, latest_results, results
 from ladderboard.store.tokens import Caller, visible_to
 
 _SUMMARY = cast(latest.c.summary, Text)
@@ -31,8 +32,11 @@ def list_summaries(
 
     They lack histograms, classes, curves and modules, and all findings but the first.
     """
-    query = select(latest.c.id, _SUMMARY.label("text")).where(*_wanted(latest, caller, filters))
-    return newest_first(engine, query, latest.c.id, cursor, None, lambda row: _read(row.text)).items
+    query = select(_SUMMARY).where(*_wanted(latest, caller, filters))
+    if cursor is not None:
+        query = query.where(latest.c.id < cursor)
+    with engine.connect() as connection:
+        return [_read(each) for each in connection.scalars(query.order_by(latest.c.id.desc()))]
 
 
 def list_replacements(
@@ -43,6 +47,14 @@ def list_replacements(
     with engine.connect() as connection:
         rows = connection.execute(query.order_by(latest.c.finished_at.desc()).limit(limit))
         return [(_read(old) if old else None, _read(new)) for old, new in rows]
+
+
+def find_variant(engine: Engine, run_id: UUID, position: int) -> VariantReport | None:
+    """The caller must have been found to see the run."""
+    at = (results.c.run_id == run_id, results.c.position == position)
+    with engine.connect() as connection:
+        document = connection.scalar(select(results.c.document).where(*at))
+    return VariantReport.model_validate(document) if document else None
 
 
 def _wanted(

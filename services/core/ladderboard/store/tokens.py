@@ -47,7 +47,7 @@ def register(engine: Engine, token: str, caller: Caller) -> UUID | None:
     """Its id. A token that is known already stays as it is, even if revoked, and gives None."""
     if not re.fullmatch(OWNER_PATTERN, caller.owner):
         raise BadInput("owner: give 1 to 100 characters, with no control character or outer space")
-    row = insert(tokens).values(id=uuid4(), sha256=_hash(token), **caller._asdict())
+    row = insert(tokens).values(id=uuid4(), sha256=hash_of(token), **caller._asdict())
     with engine.begin() as connection:
         connection.execute(insert(owners).values(name=caller.owner).on_conflict_do_nothing())
         added: UUID | None = connection.scalar(row.on_conflict_do_nothing().returning(tokens.c.id))
@@ -75,7 +75,7 @@ def revoke(engine: Engine, token_id: UUID) -> bool:
 
 def identify(engine: Engine, token: str) -> Caller | None:
     query = select(tokens.c.owner, tokens.c.role).where(
-        tokens.c.sha256 == _hash(token), tokens.c.revoked_at.is_(None)
+        tokens.c.sha256 == hash_of(token), tokens.c.revoked_at.is_(None)
     )
     with engine.connect() as connection:
         row = connection.execute(query).first()
@@ -89,6 +89,6 @@ def visible_to(caller: Caller | None, rows: TableClause) -> ColumnElement[bool]:
     return rows.c.private.is_(False) | (rows.c.owner == caller.owner if caller else false())
 
 
-def _hash(token: str) -> str:
+def hash_of(token: str) -> str:
     # A token is too random to guess, so a slow hash would add nothing.
     return hashlib.sha256(token.encode()).hexdigest()

@@ -1,0 +1,31 @@
+"""A variant's figure and verdict, as a small picture for a README."""
+
+from ladderboard.report import LatestResult
+from ladderboard.text import shorten
+from ladderboard_dashboards import facts, formats
+from ladderboard_dashboards.marks import marks, tone
+from ladderboard_dashboards.rendering import render
+
+_COLOURS = {"good": "#14693c", "bad": "#b9251d", "warn": "#855400"}
+_GREY = "#5b6675"
+_PIXELS_A_LETTER = 6.1
+
+
+def badge(result: LatestResult) -> str:
+    verdict = facts.verdict(result, "verify") or "untested"
+    words = [formats.words(verdict)]
+    if verdict in ("correct", "unchecked"):
+        verdict, bench = facts.leakage(result), facts.bench(result)
+        words = [f"{formats.figure(bench.cycles)} cycles"] if bench else []
+        words.append(formats.words(verdict) if verdict != "untested" else "not tested for leaks")
+        words += [mark.label for mark in marks(result) if mark.label != "leaky"]
+    colour = "warn" if tone(verdict) == "good" and not facts.is_clean(result) else tone(verdict)
+    label = shorten(f"{result.title} on {formats.curve_label(result.scheme)}", 60)
+    texts = [formats.visible(text) for text in (label, " · ".join(words))]
+    return render(
+        "badge.svg",
+        result=result,
+        texts=texts,
+        widths=[round(_PIXELS_A_LETTER * len(text)) for text in texts],
+        colour=_COLOURS.get(colour, _GREY),
+    )

@@ -1,0 +1,47 @@
+"""The rows and parameters of a history's chart."""
+
+from collections.abc import Sequence
+
+from ladderboard_dashboards import formats
+from ladderboard_dashboards.charts import layout
+from ladderboard_dashboards.exhibits import Chart
+from ladderboard_dashboards.story import Moment
+
+_MOST_LABELS = 8
+
+
+def history(moments: Sequence[Moment], title: str, where: str, *, of_size: bool) -> Chart | None:
+    """Results stand evenly apart, since runs come in bursts."""
+    noted = [index for index, each in enumerate(moments) if each.events][-_MOST_LABELS:]
+    rows: list[dict[str, object]] = []
+    for index, moment in enumerate(moments):
+        point, events = moment.point, ", ".join(moment.events)
+        value = point.size if of_size else point.cycles
+        if of_size:  # a change of level is one of cycles
+            events = ", ".join(each for each in moment.events if not each.startswith("level"))
+        low, high = point.ci95 if point.ci95 and not of_size else (value, value)
+        words = [
+            formats.figure(value) if value is not None else "no figure",
+            formats.moment(point.finished_at),
+            formats.short_id(point.revision or ""),
+            "noisy" if point.noisy and not of_size else "",
+            events,
+        ]
+        rows.append(
+            {"index": index, "value": value, "low": low, "high": high, "link": moment.link}
+            | {"leakage": moment.leakage, "noisy": point.noisy and not of_size}
+            | {"shown": moment.is_shown, "event": bool(events)}
+            | {"label": events if index in noted else ""}
+            | {"line": noted.index(index) % 3 if index in noted else 0}
+            | {"description": formats.visible(", ".join(filter(None, words)))}
+        )
+    if sum(row["value"] is not None for row in rows) < 2:
+        return None
+    return Chart(
+        kind="history",
+        height=layout.T_CURVE + layout.AXIS + layout.EVENT_ROOM,
+        rows=rows,
+        params={"dates": [f"{each.point.finished_at:%Y-%m-%d}" for each in moments]},
+        title=title,
+        notes=[where, "The band is the 95 % interval. Hollow: noisy. Triangle: leak."],
+    )

@@ -1,0 +1,115 @@
+"""An exhibit as a file. Users' text stays text in each format."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ladderboard.errors import BadInput
+from ladderboard_dashboards import formats
+from ladderboard_dashboards.exhibits import Cell, Column, Exhibits, Table
+
+_LATEX = {
+    **{char: f"\\{char}" for char in "#$%&_{}"},
+    # After the \\ that ends a row, LaTeX would take these for its arguments.
+    **{char: f"{{{char}}}" for char in "[]*"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': "''",
+    "\N{MINUS SIGN}": "$-$",
+    "\N{MULTIPLICATION SIGN}": r"$\times$",
+    "\N{MIDDLE DOT}": r"$\cdot$",
+}
+
+
+class File(NamedTuple):
+    content: bytes
+    media_type: str
+    name: str
+
+
+def export(exhibits: Exhibits, name: str) -> File:
+    """`name` is such as `ranking.csv`. A chart takes a second or two."""
+    stem, _, suffix = name.rpartition(".")
+    if stem in exhibits.tables and suffix in _TABLES:
+        write, media_type = _TABLES[suffix]
+        return File(write(exhibits.tables[stem]).encode(errors="replace"), media_type, name)
+    if stem in exhibits.charts and suffix in _CHARTS:
+        from ladderboard_dashboards.charts.picture import chart_file
+
+        return File(chart_file(exhibits.charts[stem], f".{suffix}"), _CHARTS[suffix], name)
+    offered = [f"{each}.{suffix}" for each in exhibits.tables for suffix in _TABLES]
+    offered += [f"{each}.{suffix}" for each in exhibits.charts for suffix in _CHARTS]
+    there = f"it has {', '.join(offered[:20])}" if offered else "it has nothing to export"
+    raise BadInput(f'export: this page has no "{name[:100]}"; {there}')
+
+
+def spreadsheet(heads: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    """CSV, with a ' before any text that a spreadsheet would take for a formula."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(heads)
+    writer.writerows(map(_inert, row) for row in rows)
+    return text.getvalue()
+
+
+def _inert(value: object) -> object:
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
+
+
+def _csv(table: Table) -> str:
+    return spreadsheet((column.key for column in table.columns), table.rows())
+
+
+def _json(table: Table) -> str:
+    keys = [column.key for column in table.columns]
+    items = [dict(zip(keys, row, strict=True)) for row in table.rows()]
+    return json.dumps({"title": table.title, "items": items}, indent=1) + "\n"
+
+
+def _latex(table: Table) -> str:
+    """A float for the package booktabs. A column that is empty throughout is left out."""
+    printed = [(each, [each.value(item) for item in table.items]) for each in table.columns]
+    printed = [(column, cells) for column, cells in printed if column.head]
+    printed = [each for each in printed if set(each[1]) - {None, ""}] or printed
+    aligned = "".join("r" if column.show else "l" for column, _ in printed)
+    texts = [[column.head or "", *(_shown(column, x) for x in cells)] for column, cells in printed]
+    head, *body = (" & ".join(map(_escaped, row)) + r" \\" for row in zip(*texts, strict=True))
+    lines = [
+        r"% Needs \usepackage{booktabs}.",
+        r"\begin{table}",
+        r"\centering\footnotesize",
+        rf"\caption{{{_escaped(table.title)}}}",
+        rf"\begin{{tabular}}{{{aligned}}}",
+        *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _shown(column: Column, cell: Cell) -> str:
+    if cell is None:
+        return ""
+    return column.show(cell) if column.show and not isinstance(cell, str) else str(cell)
+
+
+def _escaped(text: str) -> str:
+    line = " ".join(formats.visible(text).split())
+    return re.sub("-(?=-)", "-{}", "".join(_LATEX.get(char, char) for char in line))
+
+
+_TABLES: dict[str, tuple[Callable[[Table], str], str]] = {
+    "csv": (_csv, "text/csv"),
+    "json": (_json, "application/json"),
+    "tex": (_latex, "application/x-tex"),
+}
+_CHARTS = {"svg": "image/svg+xml", "pdf": "application/pdf"}

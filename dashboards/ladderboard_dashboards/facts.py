@@ -1,0 +1,85 @@
+"""What several pages ask of a variant. Each answer is None where it was not measured."""
+
+from datetime import datetime, timezone
+
+from ladderboard.curves import all_curves
+from ladderboard.report import (
+    AreaResult,
+    BenchResult,
+    CheckName,
+    LatestResult,
+    Report,
+    RunSummary,
+    SizeResult,
+    VariantReport,
+    VerifyResult,
+)
+
+
+def bench(variant: VariantReport) -> BenchResult | None:
+    return variant.checks.bench if isinstance(variant.checks.bench, BenchResult) else None
+
+
+def testbed_id(variant: VariantReport) -> str | None:
+    return variant.testbed.id if variant.testbed else None
+
+
+def gates(variant: VariantReport) -> float | None:
+    size = variant.checks.size
+    return size.gate_equivalents if isinstance(size, AreaResult) else None
+
+
+def code_bytes(variant: VariantReport) -> int | None:
+    """Not where a library's code is left out, since that size does not compare."""
+    size = variant.checks.size
+    return size.code_bytes if isinstance(size, SizeResult) and not size.excludes else None
+
+
+def security_bits(variant: VariantReport) -> int | None:
+    """For a curve, the cost of a generic attack: half the length of the group's order."""
+    curve = all_curves().get(variant.curve or "")
+    return curve.n.bit_length() // 2 if curve else variant.security_bits
+
+
+def verdict(variant: VariantReport, check: CheckName) -> str | None:
+    result = getattr(variant.checks, check)
+    return getattr(result, "verdict", None) if result and result.status == "done" else None
+
+
+def leakage(variant: VariantReport) -> str:
+    return together(verdict(variant, "timing"), verdict(variant, "flow"))
+
+
+def together(timing: str | None, flow: str | None) -> str:
+    """What the two verdicts say, as they would of the claim `constant-time`."""
+    by_weight = ("leak", "no-leak-found", "inconclusive")
+    return next((each for each in by_weight if each in (timing, flow)), "untested")
+
+
+def is_clean(variant: VariantReport) -> bool:
+    """Right on every case, tested for leaks in time, and found without one."""
+    verify = variant.checks.verify
+    return (
+        isinstance(verify, VerifyResult)
+        and (verify.verdict, verify.failed_edge_cases) == ("correct", [])
+        and leakage(variant) == "no-leak-found"
+    )
+
+
+def in_run(run: RunSummary, position: int, variant: VariantReport) -> LatestResult:
+    """The variant in the form that rankings take. In a local run, `run_id` is empty."""
+    return LatestResult.model_construct(
+        **vars(variant),
+        run_id=run.id or "",
+        position=position,
+        owner=run.owner or "",
+        private=bool(run.private),
+        branch=run.branch or "main",
+        revision=run.revision,
+        profile=run.profile,
+        finished_at=run.finished_at or datetime.now(timezone.utc),
+    )
+
+
+def results_of(report: Report) -> list[LatestResult]:
+    return [in_run(report, position, each) for position, each in enumerate(report.variants)]

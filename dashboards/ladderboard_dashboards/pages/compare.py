@@ -1,0 +1,117 @@
+"""How do these variants, runs or testbeds differ?"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ladderboard.errors import BadInput, did_you_mean
+from ladderboard.report import LatestResult, Report, RunSummary
+from ladderboard_dashboards import charts, columns, facts, formats, links
+from ladderboard_dashboards.exhibits import Column, Exhibits, Table
+from ladderboard_dashboards.paging import Pager
+from ladderboard_dashboards.rankings import rank
+from ladderboard_dashboards.ratios import Pair
+from ladderboard_dashboards.rendering import View
+
+PATH = "/compare"
+MOST_VARIANTS = 20
+MOST_CHOICES = 1000
+PAIRS_A_PAGE = 60
+PAIRS_A_CHART = 20
+
+_OUTCOME = [
+    *columns.within("ratio", columns.RATIO),
+    Column("outcome", columns.at("ratio.outcome")),
+    Column("differs_in", lambda pair: ", ".join(pair.unlike), "Differs in"),
+]
+_OF_VARIANTS = [*columns.within("new", columns.RESULT), *_OUTCOME]
+_SIDE = [*columns.CYCLES[:1], *columns.VERDICTS[:1]]
+_REST_OF_SIDE = columns.unprinted(each for each in columns.RESULT if each not in _SIDE)
+_OF_PAIRS = [
+    *columns.within("either", [*columns.VARIANT[:1], *columns.SUBJECT[:1], *columns.MARKS]),
+    *columns.within("old", [*_SIDE, *_REST_OF_SIDE], "a_", "A: "),
+    *columns.within("new", [*_SIDE, *_REST_OF_SIDE], "b_", "B: "),
+    *_OUTCOME,
+]
+
+
+class Side(NamedTuple):
+    label: str
+    link: str
+
+
+def chooser_view(results: Sequence[LatestResult], runs: Sequence[RunSummary]) -> View:
+    rankings, room = [], MOST_CHOICES
+    for ranking in rank(results):
+        if ranking.entries and (room := room - len(ranking.entries)) >= 0:
+            rankings.append(ranking)
+    testbeds = {each.testbed.id: each.testbed for each in results if each.testbed}
+    context = {"rankings": rankings, "runs": runs, "testbeds": list(testbeds.values())}
+    return View("chooser.html", Exhibits(PATH), context)
+
+
+def variants_view(results: Sequence[LatestResult]) -> View:
+    """Each against the first."""
+    exhibits = Exhibits(links.comparison(*results))
+    baseline, *others = results
+    pairs = [Pair(baseline, each) for each in others]
+    title = f"Cycles over those of {baseline.title} on {formats.curve_label(baseline.scheme)}"
+    exhibits.tables["comparison"] = Table(title, _OF_VARIANTS, [Pair(None, baseline), *pairs])
+    if chart := charts.ratios(pairs, title):
+        exhibits.charts["comparison"] = chart
+    rebased = [links.comparison(each, *(x for x in results if x is not each)) for each in others]
+    context = {"baseline": baseline, "pairs": pairs, "rebased": rebased}
+    return View("compare_variants.html", exhibits, context)
+
+
+def runs_view(old: Report, new: Report, page: int = 1) -> View:
+    ids = [old.id or "", new.id or ""]
+    sides = [Side(f"run {formats.short_id(each)}", links.run(each)) for each in ids]
+    pairs = _matched(facts.results_of(old), facts.results_of(new))
+    return _pairs_view(pairs, sides, lambda order: {"run": ids[::order]}, page)
+
+
+def testbeds_view(results: Sequence[LatestResult], old: str, new: str, page: int = 1) -> View:
+    known = {each.testbed.id: each.testbed for each in results if each.testbed}
+    for name in {old, new} - known.keys():
+        raise BadInput(f'testbed: no result is from "{name[:100]}"; {did_you_mean(name, known)}')
+    ids = [old, new]
+    sides = [Side(formats.testbed_name(known[x]), links.leaderboard(testbed=x)) for x in ids]
+    pairs = _matched(*([x for x in results if x.testbed and x.testbed.id == at] for at in ids))
+    return _pairs_view(pairs, sides, lambda order: {"testbed": ids[::order]}, page)
+
+
+def _matched(old: Sequence[LatestResult], new: Sequence[LatestResult]) -> list[Pair]:
+    """Changed verdicts first, then the largest changes, and last what only one side has."""
+    olds, news = ({each.identity: each for each in reversed(side)} for side in (old, new))
+    pairs = [Pair(olds.get(identity), news.get(identity)) for identity in olds | news]
+    return sorted(
+        pairs,
+        key=lambda pair: (
+            not pair.turned,
+            -abs(math.log(pair.ratio.value)) if pair.ratio else 1 + (not (pair.old and pair.new)),
+            pair.either.title,
+        ),
+    )
+
+
+def _pairs_view(
+    pairs: list[Pair], sides: list[Side], query: Callable[[int], dict[str, list[str]]], page: int
+) -> View:
+    pager = Pager(page, PAIRS_A_PAGE, len(pairs), lambda at: links.page(PATH, **query(1), page=at))
+    exhibits, shown = Exhibits(pager.link(page)), pager.cut(pairs)
+    title = f"Cycles of B, {sides[1].label}, over those of A, {sides[0].label}"
+    exhibits.tables["comparison"] = Table(title, _OF_PAIRS, pairs)
+    if chart := charts.ratios([pair for pair in shown if pair.ratio][:PAIRS_A_CHART], title):
+        exhibits.charts["comparison"] = chart
+    context = {
+        "sides": sides,
+        "pairs": shown,
+        "pager": pager,
+        "outcomes": Counter(pair.ratio.outcome for pair in pairs if pair.ratio),
+        "turned": sum(bool(pair.turned) for pair in pairs),
+        "alone": sum(not (pair.old and pair.new) for pair in pairs),
+        "swapped": links.page(PATH, **query(-1)),
+    }
+    return View("compare_pairs.html", exhibits, context)

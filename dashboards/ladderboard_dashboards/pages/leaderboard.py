@@ -1,0 +1,112 @@
+"""Who wins?"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from ladderboard.errors import BadInput, did_you_mean
+from ladderboard.report import LatestResult, RunSummary
+from ladderboard_dashboards import charts, columns, facts, formats, links
+from ladderboard_dashboards.exhibits import Column, Exhibits, Table
+from ladderboard_dashboards.filters import Filters
+from ladderboard_dashboards.paging import Pager
+from ladderboard_dashboards.rankings import Ranking, rank
+from ladderboard_dashboards.rendering import View
+
+PATH = "/leaderboard"
+RECENT_RUNS = 8
+ROWS_A_PAGE = 80
+RANKINGS_A_PAGE = 10
+
+_LEAKAGE = ("no-leak-found", "inconclusive", "untested", "leak")
+_WITHIN: dict[str, Callable[[LatestResult], Any]] = {
+    "size": lambda each: facts.gates(each) or facts.code_bytes(each) or math.inf,
+    "name": attrgetter("title"),
+    "kind": attrgetter("kind"),
+    "threads": attrgetter("threads"),
+    "verdict": lambda each: _LEAKAGE.index(facts.leakage(each)),
+}
+_BETWEEN: dict[str, Callable[[Ranking], Any]] = {
+    "curve": lambda each: formats.curve_label(each.curve),
+    "operation": lambda each: formats.operation_order(each.operation),
+    "testbed": attrgetter("where"),
+}
+SORTS = ("cycles", *_WITHIN, *_BETWEEN)
+
+_COLUMNS = [
+    Column("place", columns.at("place"), "#", str),
+    *columns.within("result", columns.RESULT),
+    Column("ratio_to_fastest", columns.at("ratio"), "Ratio", formats.ratio),
+    Column("not_ranked", columns.at("verdict"), "Not ranked"),
+]
+_OF_SEVERAL = [*columns.within("result", [*columns.SUBJECT, *columns.TESTBED]), *_COLUMNS]
+
+
+class Board(NamedTuple):
+    """The part of a ranking that a page shows."""
+
+    shown: Ranking
+    rows: int
+    whole: str | None  # the address of the rest
+
+
+def leaderboard_view(
+    results: Sequence[LatestResult], recent: Sequence[RunSummary], filters: Filters, page: int = 1
+) -> View:
+    rankings = _sorted(rank(filter(filters.admit, results)), filters.sort or "cycles")
+    address = partial(filters.link, PATH)
+    exhibits = Exhibits(address(page=str(page) if page > 1 else None))
+    every = [row for each in rankings for row in (*each.entries, *each.unranked)]
+    exhibits.tables["leaderboard"] = Table("Leaderboard", _OF_SEVERAL, every)
+    if len(rankings) == 1:
+        pager = Pager(page, ROWS_A_PAGE, len(every), lambda number: address(page=number))
+        boards = [board(rankings[0], exhibits, ROWS_A_PAGE, skip=(page - 1) * ROWS_A_PAGE)]
+    else:
+        pager = Pager(page, RANKINGS_A_PAGE, len(rankings), lambda number: address(page=number))
+        shown = pager.cut(rankings)
+        boards = [board(each, exhibits, ROWS_A_PAGE // len(shown), filters) for each in shown]
+    choices = filters.choices(results, PATH)
+    context = {
+        "boards": boards,
+        "rankings": len(rankings),
+        "pager": pager,
+        "filters": filters,
+        "choices": choices,
+        "hints": filters.hints(choices),
+        "sorts": SORTS,
+        "any_results": bool(results),
+        "recent": recent[:RECENT_RUNS],
+    }
+    return View("leaderboard.html", exhibits, context)
+
+
+def board(
+    ranking: Ranking, exhibits: Exhibits, most: int, filters: Filters | None = None, skip: int = 0
+) -> Board:
+    """Adds its table, which is whole, and its chart, which is as shown, to the exhibits."""
+    entries, rows = ranking.entries, len(ranking.entries) + len(ranking.unranked)
+    unranked = ranking.unranked[max(skip - len(entries), 0) : max(skip + most - len(entries), 0)]
+    shown = replace(ranking, entries=entries[skip : skip + most], unranked=unranked)
+    title = f"{ranking.title}: {ranking.where}"
+    exhibits.tables[ranking.name] = Table(title, _COLUMNS, [*entries, *ranking.unranked])
+    if shown.entries:
+        exhibits.charts[ranking.name] = charts.ranking(shown)
+    if not filters or rows <= most:
+        return Board(shown, rows, None)
+    own = {"curve": ranking.curve, "operation": ranking.operation}
+    testbed = {"testbed": ranking.testbed.id} if ranking.testbed else {}
+    return Board(shown, rows, links.leaderboard(**filters.given() | own | testbed))
+
+
+def _sorted(rankings: list[Ranking], sort: str) -> list[Ranking]:
+    if sort not in SORTS:
+        raise BadInput(f'sort: there is no "{sort[:60]}"; {did_you_mean(sort, SORTS)}')
+    if sort in _BETWEEN:
+        return sorted(rankings, key=_BETWEEN[sort])
+    if key := _WITHIN.get(sort):
+        for ranking in rankings:
+            ranking.entries.sort(key=lambda entry: key(entry.result))
+    return rankings

@@ -1,0 +1,50 @@
+"""A local run's pages as one file, which loads nothing."""
+
+import base64
+from collections.abc import Mapping, Sequence
+
+from ladderboard.report import Report
+from ladderboard.submission.tree import Tree
+from ladderboard_dashboards import facts, reproduce
+from ladderboard_dashboards.assets import asset
+from ladderboard_dashboards.evidence import evidence
+from ladderboard_dashboards.exhibits import Exhibits
+from ladderboard_dashboards.pages.leaderboard import board
+from ladderboard_dashboards.pages.run import run_context
+from ladderboard_dashboards.pages.tradeoffs import tradeoffs
+from ladderboard_dashboards.papers import papers
+from ladderboard_dashboards.rankings import rank
+from ladderboard_dashboards.rendering import View
+
+_POLICY = (
+    "default-src 'none'; script-src data:; style-src data:; img-src data:; connect-src data:; "
+    "base-uri 'none'; form-action 'none'"
+)
+
+
+def offline_page(
+    report: Report, sources: Tree, power_samples: Mapping[int, bytes], inputs: Sequence[str]
+) -> str:
+    """`power_samples` are by position, and `inputs` are the files that the command named."""
+    exhibits, results = Exhibits(None), facts.results_of(report)
+    contests = [each for each in rank(results) if len(each.entries) > 1]
+    context = run_context(report) | {
+        "boards": [board(each, exhibits, len(results)) for each in contests],
+        **tradeoffs(results, exhibits),
+        "papers": papers(results),
+        "evidence": [
+            evidence(None, position, variant, sources, power_samples.get(position))
+            for position, variant in enumerate(report.variants)
+        ],
+        "command": reproduce.local_run(report, report.variants, inputs),
+        "policy": _POLICY,
+        "static": _embedded,
+    }
+    return View("offline.html", exhibits, context).html()
+
+
+def _embedded(name: str) -> str:
+    found = asset(name)
+    assert found, name
+    content, media_type = found
+    return f"data:{media_type.replace(' ', '')};base64,{base64.b64encode(content).decode()}"

@@ -1,0 +1,97 @@
+"""What is fastest and clean on each curve, what changed lately, and are the workers well?"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple, Protocol
+
+from ladderboard.report import LatestResult, RunSummary, Testbed
+from ladderboard.report.regressions import Alert
+from ladderboard_dashboards import columns, facts, formats
+from ladderboard_dashboards.exhibits import Column, Exhibits, Table, slug
+from ladderboard_dashboards.filters import Filters
+from ladderboard_dashboards.pages.leaderboard import board
+from ladderboard_dashboards.rankings import Entry, Ranking, rank
+from ladderboard_dashboards.ratios import Pair
+from ladderboard_dashboards.rendering import View
+
+MOST_LEADERS = 60
+MOST_CHANGES = 6
+FEATURED_ROWS = 6
+NOTABLE_CHANGE = 0.02  # two runs of the same code differ by up to about half of this
+
+_COLUMNS = [
+    Column("ranking", columns.at("ranking.title"), "Ranking"),
+    *columns.within("clean.result", columns.RESULT),
+]
+
+
+class Worker(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def testbed(self) -> Testbed: ...
+    @property
+    def busy(self) -> bool: ...
+    @property
+    def seen_at(self) -> datetime: ...
+
+
+class Health(NamedTuple):
+    workers: Sequence[Worker]
+    queued: int
+    open_alerts: Sequence[Alert]  # the newest
+
+
+class Leader(NamedTuple):
+    ranking: Ranking
+    clean: Entry | None
+
+
+def overview_view(
+    results: Sequence[LatestResult],
+    replacements: Sequence[tuple[LatestResult | None, LatestResult]],
+    recent: Sequence[RunSummary],
+    health: Health,
+) -> View:
+    exhibits, rankings = Exhibits("/"), [each for each in rank(results) if each.entries]
+    main: dict[tuple[str, str], Ranking] = {}
+    for ranking in rankings:  # which come with each curve's main operation first
+        testbed = ranking.testbed.id if ranking.testbed else ""
+        main.setdefault((testbed, formats.curve_label(ranking.curve)), ranking)
+    leaders = defaultdict(list)
+    for key in sorted(main)[:MOST_LEADERS]:
+        clean = (each for each in main[key].entries if facts.is_clean(each.result))
+        leaders[slug("fastest", key[0])].append(Leader(main[key], next(clean, None)))
+    for name, rows in leaders.items():
+        exhibits.tables[name] = Table(f"Fastest and clean: {rows[0].ranking.where}", _COLUMNS, rows)
+    featured = max(rankings, key=_contest, default=None)
+    context = {
+        "leaders": leaders,
+        "left_out": max(len(main) - MOST_LEADERS, 0),
+        "featured": featured and board(featured, exhibits, FEATURED_ROWS, Filters()),
+        "changes": _notable([Pair(old, new) for old, new in replacements]),
+        "results": len(results),
+        "curves": len({each.curve for each in results} - {None}),
+        "recent": recent,
+        "health": health,
+    }
+    return View("overview.html", exhibits, context)
+
+
+def _contest(ranking: Ranking) -> tuple[int, int, int]:
+    implementations = {entry.result.implementation for entry in ranking.entries}
+    order = formats.operation_order(ranking.operation)[0]
+    return len(implementations), -order, len(ranking.entries)
+
+
+def _notable(pairs: list[Pair]) -> list[Pair]:
+    """Those that moved or changed a verdict, and then a new variant of each implementation."""
+    moved = [
+        pair
+        for pair in pairs
+        if pair.turned
+        or (pair.ratio and max(pair.ratio.low - 1, 1 - pair.ratio.high) > NOTABLE_CHANGE)
+    ]
+    new = {pair.either.implementation: pair for pair in pairs if not pair.old}
+    return [*moved, *new.values()][:MOST_CHANGES]

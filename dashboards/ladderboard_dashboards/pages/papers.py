@@ -1,0 +1,50 @@
+"""Do the papers hold?"""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from ladderboard.errors import BadInput, did_you_mean
+from ladderboard.report import LatestResult
+from ladderboard_dashboards import columns, formats, links
+from ladderboard_dashboards.exhibits import Column, Exhibits, Table, slug
+from ladderboard_dashboards.paging import Pager
+from ladderboard_dashboards.papers import Paper, papers
+from ladderboard_dashboards.rendering import View
+
+PATH = "/papers"
+FIGURES_A_PAGE = 160
+
+_COLUMNS = [
+    Column("source", attrgetter("published.source")),
+    Column("place", attrgetter("place"), "Place"),
+    *columns.within("result", [*columns.VARIANT, *columns.SUBJECT[:1]]),
+    Column("published", attrgetter("published.value"), "Paper", formats.number),
+    Column("published_unit", attrgetter("published.unit"), "Unit"),
+    Column("platform", attrgetter("published.platform"), "Platform"),
+    Column("note", attrgetter("published.note")),
+    Column("ours", attrgetter("ours"), "Ours", formats.figure),
+    Column("our_unit", attrgetter("unit"), "Unit"),
+    *columns.within("ratio", [*columns.RATIO[:1], *columns.unprinted(columns.RATIO[1:])]),
+    *columns.within("result", [*columns.TESTBED, *columns.MARKS]),
+    *columns.within("result", columns.unprinted([*columns.VERDICTS, *columns.ORIGIN])),
+]
+
+
+def papers_view(results: Sequence[LatestResult], paper: str | None = None, page: int = 1) -> View:
+    every = papers(results)
+    chosen = [each for each in every if paper in (None, each.name)]
+    if paper and not chosen:
+        hint = did_you_mean(paper, (each.name for each in every))
+        raise BadInput(f'paper: no result has a figure from "{paper[:100]}"; {hint}')
+    figures = [(each, figure) for each in chosen for figure in each.figures]
+    pager = Pager(
+        page, FIGURES_A_PAGE, len(figures), lambda at: links.page(PATH, paper=paper, page=at)
+    )
+    exhibits = Exhibits(pager.link(page))
+    exhibits.tables["papers"] = Table("Published figures", _COLUMNS, [x for _, x in figures])
+    shown: dict[str, tuple[Paper, list[object]]] = {}
+    for each, figure in pager.cut(figures):
+        name = slug("paper", str(every.index(each) + 1), each.name[:60])
+        shown.setdefault(name, (each, []))[1].append(figure)
+        exhibits.tables[name] = Table(each.name, _COLUMNS, each.figures)
+    return View("papers.html", exhibits, {"shown": shown, "chosen": paper, "pager": pager})

@@ -1,0 +1,89 @@
+"""How far is a run, and why did it fail? And the list of runs."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from ladderboard.report import CHECKS, UNFINISHED, Report, RunStatus, RunSummary, VariantReport
+from ladderboard.submission.tree import Tree
+from ladderboard.verdicts import failures
+from ladderboard_dashboards import columns, facts, formats, links, reproduce
+from ladderboard_dashboards.evidence import evidence
+from ladderboard_dashboards.exhibits import Column, Exhibits, Table
+from ladderboard_dashboards.rendering import View
+
+MOST_UNFOLDED_VARIANTS = 12
+REFRESH_SECONDS = 2
+VARIANTS_FOR_EACH_EXTRA_SECOND = 100  # a long page costs more to make, so it is fetched less often
+
+_VARIANTS = [*columns.SUBJECT, *columns.RESULT]
+_RUNS = [
+    Column("id", columns.at("id")),
+    Column("run", lambda run: formats.short_id(run.id or ""), "Run"),
+    *columns.headed("status owner branch"),
+    *columns.plain("revision profile seed purpose private"),
+    Column("submitted_at", columns.iso("submitted_at"), "Submitted"),
+]
+
+
+def runs_view(
+    runs: Sequence[RunSummary],
+    next_cursor: str | None,
+    filters: dict[str, str | None] | None = None,
+) -> View:
+    """`filters` are those that chose the runs, with the cursor."""
+    filters = filters or {}
+    exhibits = Exhibits(links.page("/runs", **filters), {"runs": Table("Runs", _RUNS, runs)})
+    older = next_cursor and links.page("/runs", **filters | {"cursor": next_cursor})
+    return View(
+        "runs.html",
+        exhibits,
+        {"runs": runs, "older": older, "filters": filters, "statuses": get_args(RunStatus)},
+    )
+
+
+def run_view(report: Report, sources: Tree | None = None, origin: str = "") -> View:
+    """A long stored run leaves the evidence to its variants' pages. `origin` is the service's."""
+    exhibits = Exhibits(links.run(report.id) if report.id else None)
+    title = f"Run {formats.short_id(report.id or '')}"
+    exhibits.tables["summary"] = Table(title, _VARIANTS, facts.results_of(report))
+    shown = report.variants if holds_evidence(report) else []
+    context = run_context(report) | {
+        "evidence": [evidence(report.id, *each, sources or {}) for each in enumerate(shown)],
+        "command": report.id
+        and report.variants
+        and reproduce.stored_run(report, report.variants, origin),
+    }
+    return View("run.html", exhibits, context)
+
+
+def holds_evidence(report: Report) -> bool:
+    return not report.id or len(report.variants) <= MOST_UNFOLDED_VARIANTS
+
+
+def run_context(report: Report) -> dict[str, object]:
+    asked = [variant.checks.requested() for variant in report.variants]
+    statuses = [result.status for checks in asked for result in checks.values()]
+    refresh = REFRESH_SECONDS + len(asked) // VARIANTS_FOR_EACH_EXTRA_SECOND
+    return {
+        "run": report,
+        "checks": [name for name in CHECKS if any(name in checks for checks in asked)],
+        "checks_ended": sum(status not in UNFINISHED for status in statuses),
+        "checks_in_all": len(statuses),
+        "troubles": [(at, x, why) for at, x in enumerate(report.variants) if (why := _trouble(x))],
+        "several_testbeds": len({each.testbed.id for each in report.variants if each.testbed}) > 1,
+        "unfolded": len(asked) <= MOST_UNFOLDED_VARIANTS,
+        "refresh_seconds": refresh if report.status in UNFINISHED else None,
+    }
+
+
+def _trouble(variant: VariantReport) -> str:
+    """Why it fails the run, was not evaluated, or waits."""
+    verify = variant.checks.verify
+    if reasons := failures(variant):
+        message = getattr(verify, "message", None) if reasons[0].startswith("verify") else None
+        return "; ".join(reasons) + (f": {formats.gist(message)}" if message else "")
+    for name, result in variant.checks.requested().items():
+        reason = getattr(result, "reason", None)
+        if reason and result.status in ("error", "queued"):
+            return f"{name}: {formats.gist(reason)}"
+    return ""

@@ -1,0 +1,22 @@
+"""What did the analysis of uploaded traces find?"""
+
+from dataclasses import replace
+
+from ladderboard.report import TraceReport
+from ladderboard_dashboards import charts, columns, formats, links
+from ladderboard_dashboards.exhibits import Column, Exhibits, Table, slug
+from ladderboard_dashboards.rendering import View
+
+_ATTEMPTS = [
+    Column("traces", columns.at("traces"), "Traces", formats.number),
+    Column("wrong_bits", columns.at("wrong_bits"), "Wrong bits", formats.number),
+]
+
+
+def traces_view(report: TraceReport) -> View:
+    exhibits = Exhibits(links.traces(report.id) if report.id else None)
+    for title, chart in charts.trace_charts(report).items():
+        exhibits.charts[slug(title.partition(",")[0])] = replace(chart, title=title)
+    if report.recovery:
+        exhibits.tables["recovery"] = Table("Key recovery", _ATTEMPTS, report.recovery.attempts)
+    return View("traces.html", exhibits, {"report": report})

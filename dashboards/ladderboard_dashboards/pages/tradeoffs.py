@@ -1,0 +1,127 @@
+"""What does speed cost?"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from operator import attrgetter
+from typing import NamedTuple
+
+from ladderboard.report import LatestResult
+from ladderboard_dashboards import charts, columns, facts, formats
+from ladderboard_dashboards.exhibits import Column, Exhibits, Table, slug
+from ladderboard_dashboards.filters import Filters
+from ladderboard_dashboards.pareto import Point, with_fronts
+from ladderboard_dashboards.rendering import View
+
+PATH = "/trade-offs"
+MOST_TESTBEDS = 4
+MOST_POINTS = 400
+MOST_ROWS = 30
+
+_SPEEDUPS = [
+    *columns.RESULT,
+    Column("speedup_over", columns.at("speedup.over"), "Against"),
+    Column("speedup", columns.at("speedup.ratio"), "Speed-up", formats.ratio),
+    Column("speedup_low", lambda each: each.speedup.ci95[0], "From", formats.ratio),
+    Column("speedup_high", lambda each: each.speedup.ci95[1], "To", formats.ratio),
+]
+
+
+class Quantity(NamedTuple):
+    name: str
+    axis: str
+    read: Callable[[LatestResult], float | None]
+    rising: bool = False
+
+
+GATES = Quantity("gates", "Gate equivalents", facts.gates)
+CODE = Quantity("code size", "Code bytes", facts.code_bytes)
+SECURITY = Quantity("security level", "Security bits", facts.security_bits, rising=True)
+
+
+class Front(NamedTuple):
+    name: str
+    quantity: Quantity
+    best: list[Point]
+    points: int
+
+
+class Scaling(NamedTuple):
+    name: str
+    results: list[LatestResult]
+
+
+def tradeoffs_view(results: Sequence[LatestResult], filters: Filters) -> View:
+    exhibits = Exhibits(filters.link(PATH))
+    if not filters.operation:
+        operations = {each.operation for each in filter(filters.admit, results)}
+        filters = replace(
+            filters, operation=min(operations, key=formats.operation_order, default=None)
+        )
+    choices = filters.choices(results, PATH)
+    hints = filters.hints(choices)
+    del choices["Operation"][0]  # figures of two operations never share a chart
+    context = {"filters": filters, "choices": choices, "hints": hints, "any_results": bool(results)}
+    found = tradeoffs(list(filter(filters.admit, results)), exhibits)
+    return View("tradeoffs.html", exhibits, context | found)
+
+
+def tradeoffs(results: Sequence[LatestResult], exhibits: Exhibits) -> dict[str, object]:
+    """For each operation and testbed. It adds their charts and tables to the exhibits."""
+    groups = defaultdict(list)
+    for each in results:
+        if each.testbed and facts.bench(each):
+            groups[each.operation, each.testbed].append(each)
+    largest = sorted(groups.values(), key=len, reverse=True)
+    fronts, scalings = list[Front](), list[Scaling]()
+    for group in largest[:MOST_TESTBEDS]:
+        fronts += _fronts(group, exhibits)
+        if threaded := [each for each in group if each.speedup][:MOST_ROWS]:
+            name, title, where = _names("cores", "Speed-up against cores", group[0])
+            exhibits.charts[name] = charts.speedups(threaded, title, where)
+            exhibits.tables[name] = Table(f"{title}: {where}", _SPEEDUPS, threaded)
+            scalings.append(Scaling(name, threaded))
+    return {"fronts": fronts, "scalings": scalings, "left_out": len(largest[MOST_TESTBEDS:])}
+
+
+def _fronts(group: list[LatestResult], exhibits: Exhibits) -> Iterator[Front]:
+    """A size says little across curves, so each has its own front, and code shows one curve."""
+
+    def curve(each: LatestResult) -> str:
+        return formats.curve_label(each.scheme)
+
+    sized = Counter(each.scheme for each in group if facts.code_bytes(each) is not None)
+    fullest = [
+        each for each in group if each.scheme == max(sized, key=sized.__getitem__, default="")
+    ]
+    for quantity, results, series in (
+        (GATES, group, curve),
+        (CODE, fullest, curve),
+        (SECURITY, group, lambda each: "All curves"),
+    ):
+        points = with_fronts(results, quantity.read, series, more_is_better=quantity.rising)
+        if len({point.x for point in points}) < 2:
+            continue
+        on = f" on {points[0].series}" if quantity is CODE else ""
+        name, title, where = _names(quantity.name, f"Cycles against {quantity.name}{on}", group[0])
+        drawn = sorted(points, key=lambda each: 0 if each.on_front else each.bench.cycles)
+        exhibits.charts[name] = charts.front(
+            drawn[:MOST_POINTS], quantity.axis, title, where, rising=quantity.rising
+        )
+        exhibits.tables[name] = Table(f"{title}: {where}", _columns(quantity), points)
+        best = [point for point in points if point.on_front]
+        yield Front(name, quantity, best[:MOST_ROWS], len(points))
+
+
+def _names(topic: str, title: str, example: LatestResult) -> tuple[str, str, str]:
+    assert example.testbed
+    where = f"{formats.operation_name(example.operation)} · {formats.testbed_name(example.testbed)}"
+    return slug(topic, example.operation, example.testbed.id), title, where
+
+
+def _columns(quantity: Quantity) -> list[Column]:
+    bits = Column("security_bits", facts.security_bits, "Bits" * quantity.rising or None, str)
+    return [
+        *columns.within("result", [*columns.SUBJECT[:1], bits, *columns.RESULT]),
+        Column("on_front", attrgetter("on_front"), "Pareto", lambda on: "yes" if on else "no"),
+    ]

@@ -1,0 +1,58 @@
+"""What is a variant's story?"""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from ladderboard.report import UNFINISHED, RunSummary
+from ladderboard.report.regressions import Alert, History
+from ladderboard_dashboards import columns, facts, formats, links, reproduce
+from ladderboard_dashboards.charts.history import history as history_chart
+from ladderboard_dashboards.evidence import Evidence
+from ladderboard_dashboards.exhibits import Column, Table
+from ladderboard_dashboards.pages.run import REFRESH_SECONDS
+from ladderboard_dashboards.rendering import View
+from ladderboard_dashboards.story import story
+
+_HISTORY = [
+    Column("finished_at", columns.iso("point.finished_at"), "Finished"),
+    *columns.within("point", columns.plain("run_id position revision compiler")),
+    Column("cycles", attrgetter("point.cycles"), "Cycles", formats.figure),
+    Column("ci95_low", lambda x: x.point.ci95 and x.point.ci95[0], "From", formats.figure),
+    Column("ci95_high", lambda x: x.point.ci95 and x.point.ci95[1], "To", formats.figure),
+    Column("noisy", attrgetter("point.noisy"), "Noisy", lambda noisy: "yes" if noisy else "no"),
+    Column("size", attrgetter("point.size"), "Size", formats.figure),
+    Column("verify", lambda each: each.point.verdicts.get("verify")),
+    Column("leakage", attrgetter("leakage"), "Timing and flow"),
+    Column("events", lambda each: ", ".join(each.events), "Events"),
+]
+
+
+def variant_view(
+    run: RunSummary, found: Evidence, history: History, alerts: Sequence[Alert], origin: str
+) -> View:
+    result, exhibits = facts.in_run(run, found.position, found.variant), found.exhibits
+    moments = story(history, alerts, (result.run_id, result.position))
+    about = f"{result.title} on {formats.curve_label(result.scheme)}"
+    where = f"{history.testbed}, branch {history.branch}"
+    exhibits.tables["history"] = Table(f"History of {about}: {where}", _HISTORY, moments)
+    if chart := history_chart(moments, f"Cycles of {about}", where, of_size=False):
+        exhibits.charts["history"] = chart
+    sizes = {each.point.size for each in moments} - {None}
+    if len(sizes) > 1 and (
+        chart := history_chart(moments, f"Size of {about}", where, of_size=True)
+    ):
+        exhibits.charts["size-history"] = chart
+    is_unfinished = any(each.status in UNFINISHED for each in result.checks.requested().values())
+    badge, latest = (links.latest(path, result) for path in ("/badge.svg", "/variant"))
+    context = {
+        "run": run,
+        "result": result,
+        "found": found,
+        "moments": moments,
+        "where": where,
+        "alerts": alerts,
+        "command": reproduce.stored_run(run, [result], origin),
+        "markdown": f"[![Ladderboard]({origin}{badge})]({origin}{latest})",
+        "refresh_seconds": REFRESH_SECONDS if is_unfinished else None,
+    }
+    return View("variant.html", exhibits, context)

@@ -1,0 +1,114 @@
+"""Published figures beside measured ones, gathered by paper."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+from ladderboard.report import LatestResult, Published
+from ladderboard_dashboards import facts, formats
+from ladderboard_dashboards.ratios import Pair, Ratio
+
+_PLACE = re.compile(r",\s*(?=(?:table|section|figure|page|appendix)\b)", re.IGNORECASE)
+_MOST_ENTRANTS = 40  # of one table and ranking, since their pairs grow with the square
+
+
+class Figure(NamedTuple):
+    result: LatestResult
+    published: Published
+    place: str  # such as "Table 3"
+    ours: float | None
+    unit: str | None  # of ours
+    ratio: Ratio | None  # ours over theirs, where the units agree
+
+
+class Order(NamedTuple):
+    """Two figures of one table, with the paper's winner first."""
+
+    first: Figure
+    second: Figure
+    ratio: Ratio | None
+    outcome: str
+
+
+@dataclass(frozen=True, eq=False)
+class Paper:
+    name: str
+    figures: list[Figure]
+
+    @cached_property
+    def designs(self) -> list[LatestResult]:
+        results = (each.result for each in self.figures)
+        return list({(each.run_id, each.position): each for each in results}.values())
+
+    @cached_property
+    def claims(self) -> dict[str, dict[str, list[LatestResult]]]:
+        """For each claim and outcome, the designs that have it."""
+        found: dict[str, dict[str, list[LatestResult]]] = defaultdict(lambda: defaultdict(list))
+        for design in self.designs:
+            for claim, outcome in design.claims.items():
+                found[claim][outcome or "untested"].append(design)
+        return {claim: dict(sorted(found[claim].items())) for claim in sorted(found)}
+
+    @cached_property
+    def orders(self) -> list[Order]:
+        """Every two times in one table that we measured in one ranking."""
+        contests = defaultdict(list)
+        for figure in self.figures:
+            result, theirs = figure.result, figure.published
+            if figure.unit == "cycles" and figure.ours is not None:
+                ranking = (result.testbed, result.scheme, result.operation)
+                contests[figure.place, theirs.unit, theirs.platform, ranking].append(figure)
+        return [
+            _order(first, second)
+            for figures in contests.values()
+            for first, second in combinations(
+                sorted(figures, key=lambda each: each.published.value)[:_MOST_ENTRANTS], 2
+            )
+            if first.published.value < second.published.value
+        ]
+
+
+def papers(results: Iterable[LatestResult]) -> list[Paper]:
+    found = defaultdict(list)
+    for result in results:
+        for published in result.published:
+            name, *place = _PLACE.split(published.source, maxsplit=1)
+            found[name].append(_figure(result, published, "".join(place)))
+    return [Paper(name, sorted(found[name], key=_as_printed)) for name in sorted(found)]
+
+
+def _figure(result: LatestResult, published: Published, place: str) -> Figure:
+    unit, bench, theirs = published.unit.lower(), facts.bench(result), published.value
+    if unit == "ge":
+        gates = facts.gates(result)
+        ratio = Ratio(*[gates / theirs] * 3) if gates and theirs > 0 else None
+        return Figure(result, published, place, gates, "GE", ratio)
+    if unit not in ("cycles", "ns", "us", "µs", "μs", "ms", "s"):
+        return Figure(result, published, place, None, None, None)
+    ours, ratio = (bench.paper_cycles or bench.cycles) if bench else None, None
+    if bench and ours and unit == "cycles" and theirs > 0:
+        # A sum over the paper's phases has no interval of its own.
+        low, high = (ours, ours) if bench.paper_cycles else bench.ci95
+        ratio = Ratio(ours / theirs, low / theirs, high / theirs)
+    return Figure(result, published, place, ours, "cycles", ratio)
+
+
+def _order(first: Figure, second: Figure) -> Order:
+    ratio = Pair(first.result, second.result).ratio
+    outcomes = {"slower": "holds", "faster": "reversed"}
+    return Order(first, second, ratio, outcomes.get(ratio.outcome if ratio else "", "undecided"))
+
+
+def _as_printed(figure: Figure) -> tuple[object, ...]:
+    result, published = figure.result, figure.published
+    return (
+        (len(figure.place), figure.place),  # so that Table 10 follows Table 8
+        formats.operation_order(result.operation),
+        formats.curve_label(result.scheme),
+        published.unit.lower(),
+        published.value,
+    )

@@ -1,0 +1,41 @@
+"""Cycles against a second quantity, and the results that no other beats in both."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ladderboard.report import BenchResult, LatestResult
+from ladderboard_dashboards import facts
+
+
+class Point(NamedTuple):
+    result: LatestResult
+    bench: BenchResult
+    x: float
+    series: str
+    on_front: bool
+
+
+def with_fronts(
+    results: Iterable[LatestResult],
+    quantity: Callable[[LatestResult], float | None],
+    series: Callable[[LatestResult], str],
+    *,
+    more_is_better: bool = False,
+) -> list[Point]:
+    """Each series has a front of its own. A result that lacks either figure is left out."""
+    measured = [
+        Point(result, bench, x, series(result), on_front=False)
+        for result in results
+        if (bench := facts.bench(result)) and (x := quantity(result)) is not None
+    ]
+    measured.sort(key=lambda each: (-each.x if more_is_better else each.x, each.bench.cycles))
+    best: dict[str, tuple[float, float]] = {}
+    points = []
+    for point in measured:
+        place = (point.bench.cycles, point.x)
+        fastest = best.setdefault(point.series, place)
+        on_front = place == fastest or place[0] < fastest[0]
+        if on_front:
+            best[point.series] = place
+        points.append(point._replace(on_front=on_front))
+    return sorted(points, key=lambda each: (each.series, each.x, each.bench.cycles))

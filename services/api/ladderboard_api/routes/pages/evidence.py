@@ -1,0 +1,104 @@
+"""The pages of one run, variant or analysis, and a variant's badge."""
+
+from collections.abc import Iterable
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Depends, HTTPException, Response
+from fastapi.responses import RedirectResponse
+from sqlalchemy import Engine
+
+from ladderboard.curves import find_curve
+from ladderboard.errors import BadInput
+from ladderboard.report import LatestResult, VariantReport
+from ladderboard.store.alerts import list_alerts
+from ladderboard.store.history import history_of
+from ladderboard.store.results import list_summaries
+from ladderboard.store.runs import archive_of, find_samples
+from ladderboard.submission.archive import unpack
+from ladderboard.submission.tree import Tree
+from ladderboard_api.dependencies import Database, Line, Visitor
+from ladderboard_api.responses import PAGE_HEADERS
+from ladderboard_api.routes.pages.finding import find_run, find_variant
+from ladderboard_api.routes.pages.showing import Show
+from ladderboard_api.routes.traces import VisibleAnalysis
+from ladderboard_dashboards import badges, facts, links
+from ladderboard_dashboards.evidence import evidence
+from ladderboard_dashboards.excerpts import places
+from ladderboard_dashboards.pages.run import holds_evidence, run_view
+from ladderboard_dashboards.pages.traces import traces_view
+from ladderboard_dashboards.pages.variant import variant_view
+
+router = APIRouter()
+
+_MOST_ALERTS = 10
+
+
+def _latest(
+    engine: Database,
+    caller: Visitor,
+    implementation: Line,
+    variant: Line = "",
+    curve: Line = "",
+    primitive: Line = "",
+    operation: Line = "",
+    testbed: Line = "",
+    branch: Line = "main",
+) -> LatestResult:
+    found = list_summaries(
+        engine,
+        caller,
+        implementation=implementation,
+        variant=variant or None,
+        curve=find_curve(curve).id if curve else None,
+        primitive=primitive.lower() or None,
+        operation=operation or None,
+        testbed=testbed or None,
+        branch=branch,
+    )
+    if not found:
+        raise HTTPException(404, f'no such variant has a result on the branch "{branch}"')
+    if len(names := sorted({str(each.identity) for each in found})) > 1:
+        raise BadInput(f"add variant, curve or operation, to choose from {'; '.join(names[:10])}")
+    return found[0]
+
+
+Latest = Annotated[LatestResult, Depends(_latest)]
+
+
+@router.get("/runs/{id}")
+def run(id: str, engine: Database, caller: Visitor, show: Show) -> Response:
+    report = find_run(engine, caller, id)
+    sources = _sources(engine, id, report.variants if holds_evidence(report) else [])
+    return show(run_view(report, sources, show.origin))
+
+
+@router.get("/runs/{id}/variants/{position}")
+def variant(id: str, position: str, engine: Database, caller: Visitor, show: Show) -> Response:
+    run, index, report = find_variant(engine, caller, id, position)
+    power_samples = find_samples(engine, UUID(id), index, "power")
+    found = evidence(run.id, index, report, _sources(engine, id, [report]), power_samples)
+    identity = report.identity
+    history = history_of(engine, caller, identity, facts.testbed_id(report), run.branch or "main")
+    alerts = list_alerts(engine, caller, None, _MOST_ALERTS, **identity._asdict()).items
+    return show(variant_view(run, found, history, alerts, show.origin))
+
+
+@router.get("/variant")
+def latest_variant(result: Latest) -> Response:
+    return RedirectResponse(links.result(result), headers=PAGE_HEADERS)
+
+
+@router.get("/badge.svg")
+def badge(result: Latest) -> Response:
+    return Response(badges.badge(result), media_type="image/svg+xml", headers=PAGE_HEADERS)
+
+
+@router.get("/traces/{id}")
+def traces(report: VisibleAnalysis, show: Show) -> Response:
+    return show(traces_view(report))
+
+
+def _sources(engine: Engine, run_id: str, variants: Iterable[VariantReport]) -> Tree:
+    """Only where there is a line to show."""
+    return unpack(archive_of(engine, UUID(run_id))) if any(map(places, variants)) else {}

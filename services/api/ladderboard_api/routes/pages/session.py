@@ -1,0 +1,37 @@
+"""Signing a browser in and out. Another site can do neither, as neither is a plain form."""
+
+from datetime import timedelta
+
+from fastapi import APIRouter, Request, Response
+from fastapi.security.utils import get_authorization_scheme_param
+
+from ladderboard.store.passes import issue_pass
+from ladderboard_api.callers import PASS_COOKIE
+from ladderboard_api.dependencies import Database, Writer
+
+router = APIRouter()
+
+LIFE = timedelta(hours=12)
+
+
+@router.post("/session")
+def sign_in(caller: Writer, engine: Database, request: Request) -> Response:
+    _, token = get_authorization_scheme_param(request.headers["authorization"])
+    response = Response(status_code=204)
+    response.set_cookie(
+        PASS_COOKIE,
+        issue_pass(engine, token, LIFE),
+        max_age=round(LIFE.total_seconds()),
+        httponly=True,
+        samesite="lax",
+        # Behind a proxy that ends TLS, only the browser's Origin tells.
+        secure=request.headers.get("origin", str(request.url)).startswith("https:"),
+    )
+    return response
+
+
+@router.delete("/session")
+def sign_out() -> Response:
+    response = Response(status_code=204)
+    response.delete_cookie(PASS_COOKIE, httponly=True)
+    return response
