@@ -148,6 +148,7 @@ def test_what_real_folders_hold_besides():
     name = "crypto_scalarmult_curve25519_example_nine"
     extras = {
         "nine.s": f".section .rodata\n.globl {name}\n{name}: .byte 9\n.zero 31\n",
+        "randombytes.h": "int randombytes(void *, unsigned long);",
         "unused.c": "long cpucycles(void); long speed(void) { return cpucycles(); }",
         "try.c": '#include "absent.h"\nint main(void) { return 0; }',
         "zero.cpp": 'extern "C" int zero() { return 0; }\n#ifdef TEST\nint main() {}\n#endif\n',
@@ -157,6 +158,7 @@ def test_what_real_folders_hold_besides():
         return zero() + CRYPTO_NAMESPACETOP(q, n, CRYPTO_NAMESPACE(nine));"""
     tree = edited(example("supercop"), SMULT, "return crypto_scalarmult(q, n, base);", uses)
     tree |= {f"{X25519}/{file}": text.encode() for file, text in extras.items()}
+    tree[f"{X25519}/api.h"] += b'#include "randombytes.h"\n'
     assert checks_of(tree).verify.verdict == "correct"
 
 

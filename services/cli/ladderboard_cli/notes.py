@@ -28,9 +28,8 @@ def notes(report: Report) -> Iterator[str]:
         title, verify = str(variant.identity), variant.checks.verify
         if isinstance(verify, VerifyResult) and not verify.passed:
             message = textwrap.indent(verify.message or "", "  ")
-            yield f"{title}: {verify.verdict}" + (
-                ", likewise" if message == last else f"\n{message}"
-            )
+            detail = ", likewise" if message == last else f"\n{message}"
+            yield f"{title}: {verify.verdict}{detail}"
             last = message
             if verify.waveform:
                 yield "  A waveform of it is on its run's page, or in the folder of `run --out`."

@@ -6,7 +6,6 @@
  */
 #include "known_bytes.h"
 
-#include <randombytes.h>
 #include <splitmix.h>
 #include <stdbool.h>
 
@@ -19,13 +18,17 @@ unsigned long long randombytes_calls, randombytes_bytes;
 static uint64_t coins;
 static bool summing;
 
-void randombytes(unsigned char *buffer, unsigned long long length) {
+/* Folders declare randombytes in their own ways, and some expect a status. */
+int supply_random_bytes(unsigned char *buffer, unsigned long long length) __asm__("randombytes");
+
+int supply_random_bytes(unsigned char *buffer, unsigned long long length) {
     randombytes_calls++;
     randombytes_bytes += length;
     if (summing)
         known_random_bytes(buffer, length);
     else
         splitmix_fill(&coins, buffer, length);
+    return 0;
 }
 
 __attribute__((unused)) static void tamper_with(uint8_t *bytes, size_t length) {
@@ -45,7 +48,7 @@ int lb_supercop(uint8_t *out, const uint8_t *const *in, int function) {
     }
     if (summing) {
         const int status = checksum_round();
-        memcpy(out, checksum, KEY_BYTES);
+        memcpy(out, checksum, sizeof checksum / 2);
         return status;
     }
     return call(out, in[1], in[2], (enum function)function);
