@@ -23,6 +23,12 @@ def test_the_library_may_hold_the_wrapper_and_its_lb_init():
     assert "lb_init returned 5" in checks_of(tree).verify.message
 
 
+def test_it_may_run_the_programs_and_scripts_that_it_makes():
+    tree = building("$CC tool.c -o tool && ./tool > script && chmod +x script && ./script")
+    tree["tool.c"] = b'#include <stdio.h>\nint main(void) { puts("make"); }'
+    assert checks_of(tree).verify.verdict == "correct"
+
+
 @pytest.mark.parametrize(
     ("command", "words"),
     [("make absent", "No rule to make target"), ("true", "did not make libchacha20.a")],

@@ -20,6 +20,25 @@ _OPTIONAL_FUNCTIONS = ("lb_init", "lb_prepare")
 _TOOL_DATA = ("cmake*", "autoconf", "automake*", "aclocal*", "pkgconfig", "perl*")
 _FOLDER_DEPTH = 48
 
+# The sandbox only feigns chmod, so a program that the build makes, such as a probe of configure,
+# could never run. A copy of a runnable file is runnable, whatever is then written into it.
+_CHMOD = b"""#!/bin/sh
+case $1 in *[+=]*x* | [1357]?? | 0[1357]??) shift ;; *) exit 0 ;; esac
+for file; do
+    [ -f "$file" ] && [ ! -x "$file" ] || continue
+    cp "$0" "$file.$$" && cat "$file" >"$file.$$" && mv -f "$file.$$" "$file" || exit
+done
+"""
+_COMPILER = """#!/bin/sh
+{command} "$@" {imposed} || exit
+made=a.out
+while [ $# -gt 0 ]; do
+    case $1 in -c | -S | -E | -M | -MM) exit 0 ;; -o) made=$2 ;; -o*) made=${{1#-o}} ;; esac
+    shift
+done
+exec "${{0%/*}}/chmod" +x "$made"
+"""
+
 
 def without_products(variant: Variant, files: Tree) -> Tree:
     """What an earlier build left would look up to date, and be measured in place of the sources."""
@@ -48,7 +67,7 @@ def run_own_build(
 
     `offered` is CFLAGS, which a Makefile may ignore. `imposed` ends every compiler's command.
     """
-    tools = _wrap_compilers(sources.with_name("tools"), variant.settings.compiler, imposed)
+    tools = _write_tools(sources.with_name("tools"), variant.settings.compiler, imposed)
     scratch = make_folder(sources / ".scratch")
     for path in sources.rglob("*"):
         os.utime(path, (0, 1e9))  # or a generated file might look older than what it is made from
@@ -84,15 +103,14 @@ def run_own_build(
     return [*wanted, "-Wl,--start-group", *outputs, "-Wl,--end-group"]
 
 
-def _wrap_compilers(folder: Path, chosen: str, imposed: list[str]) -> Path:
-    scripts = {}
+def _write_tools(folder: Path, chosen: str, imposed: list[str]) -> Path:
+    scripts = {"chmod": _CHMOD}
     real = {"cc": chosen, "c++": "g++"} | {x: x for x in ("gcc", "g++", "clang", chosen)}
     for name, compiler in real.items():
         try:
             command = [find_compiler(compiler), *["-Qunused-arguments"] * ("clang" in compiler)]
         except Unavailable:
             continue
-        scripts[name] = (
-            f'#!/bin/sh\nexec {shlex.join(command)} "$@" {shlex.join(imposed)}\n'.encode()
-        )
-    return write_files(folder, scripts, mode=0o555)
+        script = _COMPILER.format(command=shlex.join(command), imposed=shlex.join(imposed))
+        scripts[name] = script.encode()
+    return write_files(folder, scripts, mode=0o755)
