@@ -144,3 +144,9 @@ def test_the_recipe_for_ci(tmp_path):
     assert subprocess.run(command, cwd=repo.folder, env=environment).returncode == 1
     assert '"uri": "src/toy.c"' in (tmp_path / "flow.sarif").read_text()
     assert "**leak**" in (tmp_path / "summary.md").read_text()
+
+
+def test_an_old_revision_that_cannot_run_is_said_and_fails_a_strict_gate(tmp_path):
+    old, new = write(tmp_path / "old", toy(compiler="gcc-1")), write(tmp_path / "new", toy())
+    done = ladderboard("compare", old, new, "--checks=size", "--strict")
+    assert (done.returncode, "nothing was compared" in done.stdout) == (3, True)

@@ -5,6 +5,8 @@ import hashlib
 import hmac
 import io
 import json
+import os
+import signal
 from dataclasses import replace
 from uuid import uuid4
 
@@ -14,6 +16,10 @@ from sqlalchemy import text
 
 from ladderboard.store import remeasuring
 from ladderboard.store.deliveries import Delivery
+from ladderboard.store.submissions import add_archive
+from ladderboard.submission.archive import pack
+from ladderboard.submission.settings import MAX_THREADS
+from ladderboard_workers.host.cores import physical_cores
 from ladderboard_workers.regressions.webhooks import send
 from tests.support.loopback import loopback
 from tests.support.repositories import Repo, toy, under
@@ -143,6 +149,49 @@ def test_each_cause_in_a_range_has_its_alert_even_on_a_merged_branch(manned, tmp
     ]
     repo.commit(grown())
     assert (watched.fire(), len(watched.alerts())) == ([], 4)
+
+
+def test_neither_a_reverted_commit_nor_creep_nor_a_lost_baseline_misleads(manned, tmp_path):
+    def sized(size, **keys):
+        return repo.commit(toy(name="creeping", size=size, **keys))
+
+    def raised():
+        known = len(watched.alerts())
+        watched.fire()
+        return named(watched.alerts()[known:])
+
+    repo = Repo(tmp_path / "repo")
+    sized(4000)
+    watched = watching(manned, repo, checks=["size"])
+    assert raised() == []
+    sized(4000, remark="harmless")
+    repo.git("revert", "--no-edit", sized(8000))
+    guilty = sized(8000, remark="again")
+    assert raised() == [("larger", "commit", guilty)]
+    sized(8300)
+    assert raised() == []
+    crept = sized(8600)
+    assert raised() == [("larger", "range", crept)]
+
+    # The stored baseline comes to name a compiler that no worker has.
+    with manned.engine.begin() as connection:
+        archive = add_archive(connection, pack(toy(name="creeping", compiler="gcc-1")))
+        connection.execute(text("SET LOCAL session_replication_role = replica"))
+        replace_it = text("UPDATE runs SET archive_sha256 = :a WHERE id = CAST(:id AS uuid)")
+        connection.execute(replace_it, {"a": archive, "id": watched.read()["last_run"]})
+    os.kill(manned.child("worker"), signal.SIGTERM)  # it keeps archives, and is restarted
+    grown = sized(20_000)
+    assert raised() == [("larger", "range", grown)]
+    assert "cannot be run again" in watched.alerts()[-1]["message"]
+
+
+@pytest.mark.skipif(len(physical_cores()) >= MAX_THREADS, reason="it has cores for any variant")
+def test_a_check_that_is_newly_skipped_is_broken_until_it_runs_again(manned, tmp_path):
+    repo = Repo(tmp_path / "repo")
+    watched = watching(manned, repo, checks=["bench"], budget=0.05)
+    for threads, causes in ((1, []), (len(physical_cores()) + 1, ["skipped"]), (1, [])):
+        repo.commit(toy(name="threaded", threads=threads))
+        assert [each["cause"] for each in watched.fire()] == causes
 
 
 def test_a_schedule_that_cannot_do_its_work_is_broken(manned, tmp_path):

@@ -32,6 +32,7 @@ def unmanned(tmp_path_factory):
         ({"git": NOWHERE | {"ref": "--upload-pack=x"}}, "git.ref"),
         ({"git": NOWHERE | {"path": "../up"}}, "git.path"),
         ({"git": {"url": "ssh://me:hunter2@localhost/x"}}, "git.url: give a URL"),
+        ({"git": {"url": "http://localhost:12/hunter2@localhost/x"}}, "%2F for a slash"),
         ({"git": None, "implementations": ["unheard-of"]}, "none like"),
         ({"overlay": {"wrapper.c": ""}}, "has a ladderboard.toml"),
         ({"thresholds": {"*": {"cycles": -1}}}, "thresholds"),
@@ -116,6 +117,8 @@ def test_the_command(unmanned):
         "thresholds": {"*": {"cycles": 2}, "w5": {"size": 9}},
     }
     assert "next_at" not in changed and "hunter2" not in changed and "whsec_" not in changed
+    emptied = ladderboard("schedule", "change", "nightly", "--git=", **unmanned.environment)
+    assert "either `git` or" in emptied.stderr
     command("resume", "nightly")
     assert "T17:30:00Z" in command("list").stdout
     assert unmanned.run(command("trigger", "nightly").stdout.strip())["purpose"] == "schedule"

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 from rich.text import Text
 
 from ladderboard.errors import BadInput, did_you_mean
-from ladderboard.regressions import is_named
+from ladderboard.regressions import is_named, passes
 from ladderboard.report import Identity
 from ladderboard.report.comparison import Comparison, ComparisonReport, Regression
 from ladderboard.text import printable
@@ -78,4 +78,5 @@ def _is_open(entry: Comparison) -> bool:
         return False
     checks = entry.new.checks.requested()
     unpaired = bool(entry.old) and "bench" in checks and entry.verdict == "inconclusive"
-    return unpaired or any(map(is_unanswered, checks.values()))
+    unheld = bool(entry.old) and not passes(entry.old)
+    return unpaired or unheld or any(map(is_unanswered, checks.values()))

@@ -10,6 +10,7 @@ from ladderboard.report import (
     FlowResult,
     Identity,
     PowerResult,
+    Result,
     SizeResult,
     TimingResult,
     VariantReport,
@@ -66,6 +67,10 @@ def passes(variant: VariantReport | None) -> bool:
     return verdict_of(variant) in ("correct", "unchecked")
 
 
+def why_unverified(variant: VariantReport | None) -> str:
+    return verdict_of(variant) or getattr(variant and variant.checks.verify, "reason", "")
+
+
 def worse(old: VariantReport | None, new: VariantReport, size: float) -> dict[Regression, str]:
     """Each regression with its reason. Code that fails `verify` has no other."""
     verify = new.checks.verify
@@ -109,10 +114,15 @@ def leaks(variant: VariantReport) -> dict[str, str]:
 
 def new_leaks(old: VariantReport | None, new: VariantReport) -> dict[str, str]:
     """With nothing to hold it against, a leak counts only if it refutes a claim."""
-    signs = leaks(new)
+    refuted = {claim for claim, outcome in new.claims.items() if outcome == "refuted"}
+    signs = {
+        key: text
+        for key, text in leaks(new).items()
+        if refuted - set(new.known_refuted)
+        or (old and passes(old) and isinstance(getattr(old.checks, key.split()[0]), Result))
+    }
     if not (old and passes(old)):
-        refuted = {claim for claim, outcome in new.claims.items() if outcome == "refuted"}
-        return signs if refuted - set(new.known_refuted) else {}
+        return signs
     if same_binary(old, new) and any(not key.startswith("power") for key in leaks(old)):
         # Other secrets show other parts of a leak that is known.
         signs = {key: text for key, text in signs.items() if key.startswith("power")}

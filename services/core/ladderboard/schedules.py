@@ -52,8 +52,14 @@ class Git(Strict):
     def address(self) -> Address:
         with about("git.url"):
             address = parse_address(self.url, GIT_SCHEMES)
-            if address.query or (address.authorization and address.scheme == "git"):
-                raise BadInput("give credentials only as in https://USER:TOKEN@HOST/PATH")
+            if (
+                address.query
+                or (address.host and "@" in address.path)
+                or (address.authorization and address.scheme == "git")
+            ):
+                raise BadInput(
+                    "give credentials only as in https://USER:TOKEN@HOST/PATH, with %2F for a slash in them"
+                )
         return address
 
     @property
@@ -143,5 +149,5 @@ class Definition(Strict):
     @property
     def watched(self) -> tuple[Any, ...]:
         """When any of this changes, its earlier results are no longer a baseline."""
-        git = self.git and (str(self.git.address), self.git.ref, self.git.folder)
+        git = self.git and (str(self.git.address), self.git.ref, self.git.folder, self.overlay)
         return git, self.implementations, self.run_branch, self.variant, self.curve, self.testbeds

@@ -138,6 +138,7 @@ class Evaluation:
         verify = self.report.checks.verify
         failed = VerifyResult(
             verdict=fault.verdict,
+            during=None if name == "verify" else name,
             cases=verify.cases if isinstance(verify, VerifyResult) else 0,
             message=str(fault)
             if name == "verify"

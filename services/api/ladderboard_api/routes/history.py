@@ -23,7 +23,7 @@ def read_history(
     variant: Line = "default",
     curve: Line | None = None,
     primitive: Line | None = None,
-    operation: Line = "scalarmult",
+    operation: Annotated[Line | None, Query(description="By default scalarmult, or custom")] = None,
     testbed: Annotated[Line | None, Query(description="By default, its latest")] = None,
     branch: Line = "main",
     limit: Annotated[int, Query(ge=1, le=MAX_POINTS)] = 200,
@@ -32,6 +32,7 @@ def read_history(
     if bool(curve) == bool(primitive):
         raise BadInput("give either `curve` or `primitive`")
     curve = curve and find_curve(curve).id
+    operation = operation or ("scalarmult" if curve else "custom")
     identity = Identity(implementation, variant, curve or None, primitive or None, operation)
     history = history_of(engine, caller, identity, testbed, branch, limit)
     if not history.points:

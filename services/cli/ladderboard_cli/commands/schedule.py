@@ -1,5 +1,6 @@
 """ladderboard schedule"""
 
+import time
 from pathlib import Path
 from typing import Annotated, Any
 from uuid import UUID
@@ -8,8 +9,10 @@ import typer
 from typer import Argument, Option
 
 from ladderboard.errors import BadInput, did_you_mean
+from ladderboard.report import Identity, Report
 from ladderboard.submission.folders import gather
 from ladderboard.text import decode, printable
+from ladderboard.verdicts import ExitStatus
 from ladderboard_cli import options
 from ladderboard_cli.commands.common import ask, conclude, every_item
 from ladderboard_cli.output import print_json, progress_lines, say
@@ -33,7 +36,7 @@ Stored = Annotated[
     ),
 ]
 Overlay = Annotated[
-    Path | None, Option(metavar="DIR", help="A manifest and wrapper for commits with none.")
+    str | None, Option(metavar="DIR", help="A manifest and wrapper for commits with none.")
 ]
 Profile = Annotated[str | None, Option(help="quick, standard or thorough.")]
 Testbeds = Annotated[
@@ -69,7 +72,7 @@ def create(
     as_json: options.Json = False,
 ) -> None:
     """Make a schedule, and print its id."""
-    made = ask("POST", "/schedules", json=_keys(context.params, {}))
+    made = ask("POST", "/schedules", json={x: y for x, y in _keys(context.params, {}).items() if y})
     _show(made, as_json)
 
 
@@ -132,20 +135,26 @@ def resume(schedule: Which) -> None:
 @app.command()
 def trigger(
     schedule: Which,
-    wait: Annotated[bool, Option("--wait", help="Follow the run, and print its report.")] = False,
+    wait: Annotated[bool, Option("--wait", help="Print its report, and then its alerts.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Fire it now, and print the run's id."""
-    from ladderboard.report import Report
     from ladderboard_cli.client import client_from_environment
 
-    run = Report.model_validate(ask("POST", f"/schedules/{_find(schedule)['id']}/trigger"))
+    own = _find(schedule)["id"]
+    run = Report.model_validate(ask("POST", f"/schedules/{own}/trigger"))
     if wait:
         with progress_lines(None) as lines:
             run = client_from_environment().wait(run, lines.show)
-        if run.reason:
-            say(run.reason, "red")
-        conclude(run, as_json=as_json, strict=False)
+        while ask("GET", f"/schedules/{own}")["busy"]:
+            time.sleep(1)
+        found = every_item("/alerts", {"schedule_id": own, "state": "open"})
+        try:
+            conclude(run, as_json=as_json, strict=False)
+        finally:
+            say("\n".join([f"Open alerts: {len(found)}", *map(_described, found)]))
+            if found:
+                raise typer.Exit(ExitStatus.FAILED)
     if as_json:
         print_json(run.to_json())
     else:
@@ -172,10 +181,7 @@ def alerts(
     if as_json:
         return print_json({"items": items, "next": None})
     for each in items:
-        parts = (each[x] for x in ("implementation", "variant", "curve", "primitive", "operation"))
-        about = "/".join(filter(None, parts)) or each["schedule"]
-        print(printable(f"{each['id']}  {each['state']:<8}  {each['kind']:<6}  {about}"))
-        print(printable("    " + each["message"].replace("\n", "\n    ")))
+        print(printable(_described(each)))
     return None
 
 
@@ -186,6 +192,15 @@ def accept(
 ) -> None:
     """Close an alert whose cause is intended."""
     ask("POST", f"/alerts/{alert}/accept", json={"reason": reason})
+
+
+def _described(alert: dict[str, Any]) -> str:
+    about = "/".join(filter(None, map(alert.get, Identity._fields))) or alert["schedule"]
+    lines = [f"{alert['id']}  {alert['state']:<8}  {alert['kind']:<6}  {about}"]
+    lines += alert["message"].splitlines()
+    lines += [f"{alert['revision']} {alert['subject']}"] if "subject" in alert else []
+    lines += [f"{link['label']}: {link['url']}" for link in alert["evidence"]]
+    return "\n    ".join(lines)
 
 
 def _find(which: str) -> dict[str, Any]:
@@ -214,11 +229,15 @@ def _keys(parameters: dict[str, Any], thresholds: dict[str, dict[str, float]]) -
         for name, value in parameters.items()
         if value not in (None, (), []) and name not in ("schedule", "as_json")
     }
-    if "git" in keys:
-        keys["url"] = str(Path(url).resolve()) if Path(url := keys.pop("git")).is_dir() else url
+    if keys.get("git") == "" or keys.get("implementations"):
+        keys["git"] = keys.get("git") or None
+    if url := keys.get("git"):
+        del keys["git"]
+        keys["url"] = str(Path(url).resolve()) if Path(url).is_dir() else url
+        keys.setdefault("implementations", [])
     if git := {name: keys.pop(name) for name in ("url", "ref", "path") if name in keys}:
         keys["git"] = git
-    if "overlay" in keys:
+    if keys.get("overlay"):
         files = gather([Path(keys["overlay"])])[0].items()
         keys["overlay"] = {name: decode(data, name) for name, data in files}
     for option, what in (("threshold", "cycles"), ("size_threshold", "size")):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ladderboard.regressions import passes
+from ladderboard.regressions import passes, why_unverified
 from ladderboard.report import Identity, NoResult
 from ladderboard.report.comparison import Comparison, ComparisonReport
 
@@ -50,4 +50,10 @@ def remarks(entry: Comparison) -> list[str]:
     ):
         lines.append(f"skipped: {verify.reason}")
     lines += [] if entry.regressions else entry.failures
-    return lines + errors(entry) + ([entry.message] if entry.message and passes(entry.new) else [])
+    if entry.old and passes(entry.new) and not passes(entry.old):
+        lines.append(
+            f"nothing was compared, as the old one is not verified: {why_unverified(entry.old)}"
+        )
+    elif entry.message and passes(entry.new):
+        lines.append(entry.message)
+    return lines + errors(entry)

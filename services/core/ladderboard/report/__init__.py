@@ -60,6 +60,7 @@ class VerifyResult(Result):
         None, description="The failing input, the compiler's words, or what a pass rests on"
     )
     failed_edge_cases: list[FailedCase] = Field([], description="Only with edge_cases = false")
+    during: CheckName | None = Field(None, description="The later check in which it went wrong")
     waveform: bool | None = Field(None, description="RTL: the first failing case was recorded")
 
     @property

@@ -13,7 +13,7 @@ Blame = Literal["commit", "range", "submission", "compiler", "processor", "uncha
 """What changed, when a variant got worse."""
 Trouble = Literal[
     "unreachable", "too-large", "ref-gone", "rewritten", "bad-source",
-    "no-worker", "missing", "error",
+    "no-worker", "missing", "error", "skipped", "uncompared",
 ]  # fmt: skip
 """Why a schedule cannot do its work."""
 
@@ -79,7 +79,7 @@ class Finding(Document):
     primitive: str | None = None
     operation: str | None = None
     testbed: str | None = None
-    revision: str | None = Field(None, description="The first bad commit, in full")
+    revision: str | None = Field(None, description="In full. It is guilty if `cause` is `commit`")
     good_revision: str | None = Field(None, description="The one that it was held against")
     subject: str | None = Field(None, description="The first line of the commit's message")
     candidates: list[str] = Field([], description="For a `range`: the commits that may be guilty")

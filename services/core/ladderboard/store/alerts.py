@@ -30,8 +30,9 @@ class Raising(NamedTuple):
     reference: int | None = None
     """The last good result."""
 
+    fault: int | None = None
     signs: Collection[str] = ()
-    """Of a leak, or of a wrong answer that `verify` lets pass."""
+    """Of a leak, of skipped checks, or of a wrong answer that `verify` lets pass."""
 
 
 class Standing(NamedTuple):
@@ -40,6 +41,7 @@ class Standing(NamedTuple):
     id: UUID
     finding: Finding
     reference: int | None
+    fault: int | None
     signs: list[str]
 
 
@@ -69,7 +71,7 @@ def standing(engine: Engine, lane: Lane, identity: Identity) -> list[Standing]:
     query = select(alerts).where(_holding(lane), alerts.c.identity == identity_key(identity))
     with engine.connect() as connection:
         rows = connection.execute(query.order_by(alerts.c.number))
-        return [Standing(x.id, Finding(**x.document), x.reference, x.signs) for x in rows]
+        return [Standing(x.id, Finding(**x.document), x.reference, x.fault, x.signs) for x in rows]
 
 
 def raise_alert(connection: Connection, lane: Lane, raising: Raising) -> None:
@@ -85,6 +87,7 @@ def raise_alert(connection: Connection, lane: Lane, raising: Raising) -> None:
         key=_key(raising),
         document=finding.to_json(),
         reference=raising.reference,
+        fault=raising.fault,
         signs=sorted(raising.signs),
         **schedule._asdict(),
         **finding.model_dump(include={"kind", "cause", *Identity._fields}),
@@ -120,8 +123,10 @@ def release(connection: Connection, schedule_id: UUID, reason: str) -> None:
 def _key(raising: Raising) -> str:
     finding = raising.finding
     if finding.cause in get_args(Trouble):
-        return finding.cause
-    return f"{finding.kind} {finding.cause} {finding.revision or raising.reference or ''}"
+        return " ".join((finding.cause, *raising.signs))
+    return (
+        f"{finding.kind} {finding.cause} {finding.revision or raising.reference or raising.fault}"
+    )
 
 
 def _holding(lane: Lane) -> ColumnElement[bool]:

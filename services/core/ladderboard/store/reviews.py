@@ -28,7 +28,7 @@ class Past:
     run_id: UUID
     position: int
     revision: str | None
-    archive_sha256: str
+    seed: int
     report: VariantReport
 
     def link(self, label: str) -> Link:
@@ -40,6 +40,11 @@ class Watch(NamedTuple):
     """The last result that passed `verify` and was reviewed to the end."""
 
     examined: int
+    """The result up to which the history of its cycles is explained."""
+
+    smallest: int | None
+    undecided: int
+    """Reviews in a row that kept the baseline, since a comparison could not tell."""
 
 
 class Exhibit(NamedTuple):
@@ -52,9 +57,9 @@ class Exhibit(NamedTuple):
 
 
 def read_watch(engine: Engine, task: Task) -> Watch:
-    query = select(watches.c.baseline, watches.c.examined).where(watches.c.id == task.watch)
+    query = select(*map(watches.c.__getitem__, Watch._fields)).where(watches.c.id == task.watch)
     with engine.connect() as connection:
-        return Watch(*connection.execute(query).first() or (None, 0))
+        return Watch(*connection.execute(query).first() or (None, 0, None, 0))
 
 
 def write_watch(connection: Connection, task: Task, watch: Watch) -> None:
@@ -111,9 +116,9 @@ def keep(connection: Connection, task: Task, purpose: str, plan: Plan, exhibit: 
 
 
 def _past(connection: Connection, result: int) -> Past:
-    query = select(results, runs.c.revision, runs.c.archive_sha256)
+    query = select(results, runs.c.revision, runs.c.seed)
     row = connection.execute(
         query.where(results.c.id == result, runs.c.id == results.c.run_id)
     ).one()
     report = VariantReport.model_validate(row.document)
-    return Past(row.id, row.run_id, row.position, row.revision, row.archive_sha256, report)
+    return Past(row.id, row.run_id, row.position, row.revision, row.seed, report)

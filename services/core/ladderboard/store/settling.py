@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from datetime import timedelta
-from typing import Any, get_args
+from typing import Any
 
 from sqlalchemy import Connection, Engine, Row, delete, exists, func, select, update
 from sqlalchemy.dialects.postgresql import insert
@@ -16,6 +16,8 @@ from ladderboard.store.schedules import lock_schedule
 from ladderboard.store.tables import firings, jobs, results, runs, tasks, watches
 from ladderboard.store.workers import live_within
 
+_OF_SOURCES: list[Trouble] = ["unreachable", "too-large", "ref-gone", "rewritten", "bad-source"]
+_OF_VARIANTS: list[Trouble] = ["no-worker", "missing", "error"]
 _UNSETTLED = select(firings, runs).where(runs.c.id == firings.c.run_id, ~firings.c.settled)
 
 
@@ -77,8 +79,7 @@ def _settle(connection: Connection, lane: Lane, run: Row[Any]) -> None:
         return
     found = [_broken(run.trouble, run.reason, run.id, run.revision)] if run.trouble else []
     if not run.archive_sha256:
-        kept: set[Trouble] = {"missing", "error"}
-        set_troubles(connection, lane, set(get_args(Trouble)) - kept, found)
+        set_troubles(connection, lane, _OF_SOURCES, found)
         return
     rows = connection.execute(select(results).where(results.c.run_id == run.id)).all()
     reports = {row.id: VariantReport.model_validate(row.document) for row in rows}
@@ -86,7 +87,7 @@ def _settle(connection: Connection, lane: Lane, run: Row[Any]) -> None:
     unanswered = [x for row in rows for x in _unanswered(run, row.position, reports[row.id])]
     if [each.cause for each in unanswered] == ["no-worker"] * len(rows):
         unanswered = [_broken("no-worker", unanswered[0].message, run.id, run.revision)]
-    set_troubles(connection, lane, get_args(Trouble), found + unanswered)
+    set_troubles(connection, lane, _OF_SOURCES + _OF_VARIANTS, found + unanswered)
     for row in rows:
         watch = _watch(connection, lane, reports[row.id].identity)
         if row.finished_at:

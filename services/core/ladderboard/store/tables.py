@@ -44,7 +44,7 @@ schedules = _table(
     trusted=ARRAY(Text),
 )
 firings = _table("firings", "run_id schedule_id lane due_at trouble settled")
-watches = _table("watches", "id schedule_id lane identity baseline examined")
+watches = _table("watches", "id schedule_id lane identity baseline examined smallest undecided")
 tasks = _table(
     "tasks",
     "id run_id watch result testbed attempt failures worker queued_at lease_ends_at",
@@ -54,7 +54,7 @@ alerts = _table(
     "alerts",
     "id number schedule_id owner private lane identity key kind cause "
     "implementation variant curve primitive operation "
-    "reference state holds reason raised_at closed_at",
+    "reference fault state holds reason raised_at closed_at",
     document=JSON(),
     signs=ARRAY(Text),
 )

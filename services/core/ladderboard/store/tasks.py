@@ -150,7 +150,7 @@ def _unreviewed(connection: Connection, task: Task, reason: str) -> Finding:
     row = connection.execute(select(results).where(results.c.id == task.result)).one()
     link = Link(label="the run", url=f"/runs/{row.run_id}#variant-{row.position}")
     message = f"its result could not be held against the one before: {reason}"
-    finding = {"kind": "broken", "cause": "error", "message": message, "evidence": [link]}
+    finding = {"kind": "broken", "cause": "uncompared", "message": message, "evidence": [link]}
     return Finding.model_validate(row._asdict() | finding)
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from ladderboard.plan import Plan
-from ladderboard.regressions import new_leaks, passes
+from ladderboard.regressions import new_leaks, passes, why_unverified
 from ladderboard.report import VariantReport
-from ladderboard.report.regressions import AlertKind, Blame, Finding
+from ladderboard.report.regressions import AlertKind, Blame, Finding, Trouble
 from ladderboard.store import reviews
 from ladderboard.store.alerts import Raising
 from ladderboard.store.reviews import Exhibit, Past
@@ -16,8 +16,9 @@ from ladderboard_workers.regressions.inquiry import Verdict, faults
 
 MAX_CANDIDATES = 100
 
+_WHERE_SEEN = ("first-run", "skipped", "uncompared")
 _SETTINGS: dict[Blame, str] = {
-    "first-run": "In its first run",
+    "first-run": "When it was first checked",
     "processor": "On another processor, with the same code",
     "unchanged": "With no commit to blame, on new inputs or with other libraries",
 }
@@ -46,10 +47,11 @@ class Charge:
         found = {
             "evidence": [past.link(label) for label, past in named if past],
             "testbed": head.report.testbed and head.report.testbed.id,
-            "revision": head.revision if finding.cause == "first-run" else finding.revision,
+            "revision": head.revision if finding.cause in _WHERE_SEEN else finding.revision,
             **head.report.identity._asdict(),
         }
-        return Raising(finding.model_copy(update=found), good.id if good else None, self.signs)
+        finding = finding.model_copy(update=found)
+        return Raising(finding, good.id if good else None, (bad or head).id, self.signs)
 
     def with_ratio(self, ratio: float, ci95: tuple[float, float]) -> "Charge":
         return replace(self, finding=self.finding.model_copy(update={"ratio": ratio, "ci95": ci95}))
@@ -96,6 +98,24 @@ def against_setting(
         kind=kind, cause=cause, message=f"{setting}: {reason}", good_revision=then and then.revision
     )
     return Charge(finding, then, bad, _signs(kind, then.report if then else None, report))
+
+
+def against_unverified(
+    kind: AlertKind, reason: str, then: Past, again: VariantReport, now: Exhibit
+) -> Charge:
+    since = f"Since the last run, whose code cannot be run again ({why_unverified(again)})"
+    finding = Finding(
+        kind=kind,
+        cause="range",
+        message=f"{since}: {reason}",
+        revision=now.revision,
+        good_revision=then.revision,
+    )
+    return Charge(finding, then, now, _signs(kind, then.report, now.report))
+
+
+def against_service(cause: Trouble, reason: str, checks: tuple[str, ...] = ()) -> Charge:
+    return Charge(Finding(kind="broken", cause=cause, message=reason), None, None, checks)
 
 
 def _signs(kind: AlertKind, old: VariantReport | None, new: VariantReport) -> tuple[str, ...]:

@@ -23,9 +23,12 @@ def checkout(repository: Repository, commit: str, folder: str, overlay: Tree) ->
     if not under:
         raise BadInput(f'the repository has no folder "{folder}"')
     manifests = _read({x: entry for x, entry in under.items() if _is_manifest(x)})
+    laid = {posixpath.normpath(f"{folder}/{path}"): data for path, data in overlay.items()}
+    added = manifests or laid
     roots = [
         resolve(posixpath.dirname(path), read_manifest(data, path).root) or folder
-        for path, data in manifests.items()
+        for path, data in added.items()
+        if _is_manifest(path)
     ]
     files, links = dict[str, bytes](), dict[str, str]()
     wanted = roots or [folder]
@@ -37,9 +40,8 @@ def checkout(repository: Repository, commit: str, folder: str, overlay: Tree) ->
         links |= {path: target.decode(errors="replace") for path, target in new_links.items()}
         targets = (resolve(posixpath.dirname(path), links[path]) for path in new_links)
         wanted = [] if len(links) > MAX_LINKS else list(filter(None, targets))
-    laid = {posixpath.normpath(f"{folder}/{path}"): data for path, data in overlay.items()}
     builder = TreeBuilder()
-    for name, data in (files | (manifests or laid)).items():
+    for name, data in (files | added).items():
         if path := builder.admit(name, len(data)):
             builder.add_file(path, data)
     for name, target in links.items():

@@ -6,7 +6,15 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ladderboard.plan import Plan
-from ladderboard.regressions import Thresholds, leaks, new_findings, passes, same_binary, worse
+from ladderboard.regressions import (
+    Thresholds,
+    leaks,
+    new_findings,
+    passes,
+    same_binary,
+    why_unverified,
+    worse,
+)
 from ladderboard.report import CheckName, VariantReport
 from ladderboard.report.comparison import Comparison, Pairing, Regression
 from ladderboard.submission.variants import Variant
@@ -92,6 +100,8 @@ def _informed(old: VariantReport, new: VariantReport) -> VariantReport:
 def _needed_of_old(plan: Plan, new: VariantReport) -> Plan:
     leaking = {sign.split()[0] for sign in leaks(new)}
     spared: list[CheckName] = ["bench"]
+    if passes(new) and failures(new):  # a claim may have failed in the old one too
+        return _without(plan, *spared)
     if leaking.isdisjoint(("timing", "flow")):
         spared += ["timing", "flow"]
     if "power" not in leaking:
@@ -107,9 +117,9 @@ def _pair(old: Evaluation, new: Evaluation, threshold: float, plan: Plan) -> Pai
     try:
         for side, evaluation in (("new", new), ("old", old)):
             if not passes(evaluation.report):
-                verify = evaluation.report.checks.verify
-                outcome = getattr(verify, "verdict", None) or getattr(verify, "reason", "")
-                raise Unavailable(f"the {side} one did not pass verify: {outcome}")
+                raise Unavailable(
+                    f"the {side} one is not verified: {why_unverified(evaluation.report)}"
+                )
         if isinstance(old.subject, Design) and isinstance(new.subject, Design):
             pairing, raw = pair_simulations(old.subject, new.subject, threshold)
         elif isinstance(old.subject, Subject) and isinstance(new.subject, Subject):

@@ -114,6 +114,11 @@ class Repository:
                 return self.line(self._git("merge-base", parent, other).decode().strip(), other)
         return []
 
+    def revert_of(self, commit: str, last: str) -> str:
+        """Up to `last`, as `git revert` words it. Empty if there is none."""
+        words = f"--grep=This reverts commit {commit}"
+        return self._ask("rev-list", "-1", words, f"{commit}..{last}").decode().strip()
+
     def subject(self, commit: str) -> str:
         text = self._ask("log", "-1", "--format=%s", commit).decode(errors="replace")
         return shorten(printable(text.strip()), 200)

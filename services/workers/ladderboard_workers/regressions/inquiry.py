@@ -109,11 +109,21 @@ class _Search:
 
     def verdicts(self, commits: Sequence[str], proof: Proof) -> Iterator[Verdict]:
         for step, shown in self._bisection.steps(commits, proof):
-            if within := self._within_merge(step):
-                yield from within
+            if others := self._after_revert(step, commits[-1]) or self._within_merge(step):
+                yield from others
             else:
                 guilty = step.suspects[0] if len(step.suspects) == 1 else None
                 yield Verdict(shown, step.suspects, guilty and self._repository.subject(guilty))
+
+    def _after_revert(self, step: Step, last: str) -> list[Verdict]:
+        """A commit that was undone is not the cause, if the fault came back after that."""
+        if len(step.suspects) == 1 and (
+            revert := self._repository.revert_of(step.suspects[0], last)
+        ):
+            with suppress(Unusable):
+                if proof := self._got_worse(revert, last):
+                    return list(self.verdicts(self._repository.line(revert, last), proof))
+        return []
 
     def _within_merge(self, step: Step) -> list[Verdict]:
         """The merge itself is guilty only if its branch does not show the fault."""
@@ -166,6 +176,11 @@ def revision_of(commit: str | None, tree: Tree, identity: Identity) -> Revision:
     return Revision(commit, tree, variants[identity])
 
 
+def checks_that_failed(report: VariantReport) -> tuple[CheckName, ...]:
+    during = getattr(report.checks.verify, "during", None)
+    return ("verify", during) if during else ("verify",)
+
+
 def _builds(report: VariantReport | None) -> bool:
     return verdict_of(report) not in (None, "build-failed")
 
@@ -175,6 +190,6 @@ def _checks_that_show(kind: AlertKind, comparison: Comparison) -> list[CheckName
         shown = {sign.split()[0] for sign in new_leaks(comparison.old, comparison.new)}
         names: list[CheckName] = ["flow", "timing", "power"]
         return [name for name in names if name in shown]
-    if kind == "wrong" and "while it was being measured" in comparison.reasons["wrong"]:
-        return ["bench", "size", "timing", "flow"]
+    if kind == "wrong" and comparison.new:
+        return list(checks_that_failed(comparison.new))
     return ["bench"] if kind == "slower" else ["size"] if kind == "larger" else []

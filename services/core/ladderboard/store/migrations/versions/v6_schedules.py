@@ -52,6 +52,8 @@ CREATE TABLE watches (
     identity text NOT NULL,
     baseline bigint REFERENCES results,
     examined bigint NOT NULL DEFAULT 0,  -- the result up to which the history is explained
+    smallest bigint REFERENCES results,  -- since its size last raised an alert
+    undecided integer NOT NULL DEFAULT 0,
     UNIQUE (schedule_id, lane, identity)
 );
 
@@ -90,6 +92,7 @@ CREATE TABLE alerts (
     operation text,
     document json NOT NULL,
     reference bigint REFERENCES results,  -- what the variant must match again to be mended
+    fault bigint REFERENCES results,
     signs text[] NOT NULL,
     state text NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'mended', 'accepted')),
     holds boolean NOT NULL DEFAULT true,  -- the fault is still there, accepted or not
