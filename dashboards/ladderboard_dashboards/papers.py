@@ -44,6 +44,12 @@ class Paper:
         results = (each.result for each in self.figures)
         return list({(each.run_id, each.position): each for each in results}.values())
 
+    @property
+    def noisy(self) -> int:
+        """How many of our figures are."""
+        benches = (facts.bench(each.result) for each in self.figures if each.unit == "cycles")
+        return sum(bench.noisy for bench in benches if bench)
+
     @cached_property
     def claims(self) -> dict[str, dict[str, list[LatestResult]]]:
         """For each claim and outcome, the designs that have it."""
@@ -106,6 +112,7 @@ def _order(first: Figure, second: Figure) -> Order:
 def _as_printed(figure: Figure) -> tuple[object, ...]:
     result, published = figure.result, figure.published
     return (
+        figure.unit is None,
         (len(figure.place), figure.place),  # so that Table 10 follows Table 8
         formats.operation_order(result.operation),
         formats.curve_label(result.scheme),

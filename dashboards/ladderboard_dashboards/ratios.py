@@ -24,7 +24,7 @@ class Ratio(NamedTuple):
 
     @property
     def outcome(self) -> str:
-        return "faster" if self.high < 1 else "slower" if self.low > 1 else "too-close"
+        return "faster" if self.high < 1 else "slower" if self.low > 1 else "undecided"
 
 
 @dataclass(frozen=True)

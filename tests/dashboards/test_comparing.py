@@ -87,9 +87,9 @@ def test_runs_are_matched_by_variant_and_judged_by_their_intervals():
     new = [variant("a/slow", 1100), variant("a/same", 1003), variant("a/leaks", 1000, LEAKY)]
     found = rows(compare.runs_view(old, report(new)), "comparison")
     assert [(row["title"], row["outcome"], row["b_timing"]) for row in found] == [
-        ("a/leaks", "too-close", "leak"),
+        ("a/leaks", "undecided", "leak"),
         ("a/slow", "slower", "no-leak-found"),
-        ("a/same", "too-close", "no-leak-found"),
+        ("a/same", "undecided", "no-leak-found"),
         ("a/gone", None, None),
     ]
     assert found[1]["ratio_low"] == pytest.approx(1.1 * 0.998 / 1.002)

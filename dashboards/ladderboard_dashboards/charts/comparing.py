@@ -143,7 +143,10 @@ def _ranking_row(row: int, entry: Entry) -> dict[str, object]:
 def _ratio_row(row: int, pair: Pair, ratio: Ratio) -> dict[str, object]:
     result, figure = pair.either, formats.fine_ratio(ratio.value)
     name = f"{result.title} on {formats.curve_label(result.scheme)}"
-    caveats = [mark.label for mark in marks(result)] + [f"other {word}" for word in pair.unlike]
+    theirs = {mark.label for mark in marks(pair.old or result)}
+    caveats = [mark.label for mark in marks(result)]
+    caveats += [f"baseline {label}" for label in sorted(theirs - {*caveats})]
+    caveats += [f"other {word}" for word in pair.unlike]
     return _about(result, ", ".join([f"{name}: ratio {figure}", *caveats])) | {
         "row": row,
         "name": formats.visible(name),
