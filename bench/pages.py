@@ -48,7 +48,11 @@ WITH copies AS (
     )
     SELECT copies.id, position, implementation, variant, curve, primitive, operation, testbed,
         document, now()
-    FROM copies, model RETURNING run_id, position
+    FROM copies, model RETURNING id, run_id, position
+), summarised AS (
+    INSERT INTO summaries
+    SELECT stored.id, summary FROM stored JOIN model USING (position)
+        JOIN summaries ON summaries.id = model.id
 )
 INSERT INTO jobs (run_id, position, owner, needs, state)
 SELECT run_id, position, 'admin', '{}', 'closed' FROM stored

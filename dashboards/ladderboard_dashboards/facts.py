@@ -68,6 +68,8 @@ def is_clean(variant: VariantReport) -> bool:
 
 def in_run(run: RunSummary, position: int, variant: VariantReport) -> LatestResult:
     """The variant in the form that rankings take. In a local run, `run_id` is empty."""
+    if isinstance(variant, LatestResult):
+        return variant
     return LatestResult.model_construct(
         **vars(variant),
         run_id=run.id or "",

@@ -145,7 +145,7 @@ def test_a_papers_figures_order_and_claims_are_judged():
     }
     view = papers_view(results)
     found = [(row["ours"], row["ratio"]) for row in rows(view, "papers")]
-    assert found[:2] + found[-2:] == [(300, 3), (200, 0.5), (None, None), (61_210, None)]
+    assert found[:2] + found[-2:] == [(300, 3), (200, 0.5), (61_210, None), (None, None)]
     assert "constant-time refuted in 1" in view.html()
 
 

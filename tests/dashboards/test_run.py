@@ -87,10 +87,10 @@ def test_an_unfinished_run_refreshes_in_place(page: Page, site: Site) -> None:
 
 
 def test_a_long_run_leads_a_link_on_to_the_variants_own_page(page: Page, site: Site) -> None:
-    own = site.put(f"/runs/{RUN_ID}/variants/25", "<link rel=icon href=/static/icon.svg>")
-    html = run_page(report([variant("a/b")] * 30))
+    own = site.put(f"/runs/{RUN_ID}/variants/125", "<link rel=icon href=/static/icon.svg>")
+    html = run_page(report([variant("a/b")] * 130))
     assert "data-chart" not in html
-    page.goto(site.put("/run", html) + "#variant-25", wait_until="commit")
+    page.goto(site.put("/run", html) + "#variant-125", wait_until="commit")
     page.wait_for_url(own)
 
 

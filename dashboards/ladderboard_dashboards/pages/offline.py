@@ -29,6 +29,8 @@ def offline_page(
     exhibits, results = Exhibits(None), facts.results_of(report)
     contests = [each for each in rank(results) if len(each.entries) > 1]
     context = run_context(report) | {
+        "rows": list(enumerate(report.variants)),
+        "pager": None,
         "boards": [board(each, exhibits, len(results)) for each in contests],
         **tradeoffs(results, exhibits),
         "papers": papers(results),

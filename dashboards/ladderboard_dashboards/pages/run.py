@@ -9,11 +9,13 @@ from ladderboard.verdicts import failures
 from ladderboard_dashboards import columns, facts, formats, links, reproduce
 from ladderboard_dashboards.evidence import evidence
 from ladderboard_dashboards.exhibits import Column, Exhibits, Table
+from ladderboard_dashboards.paging import Pager
 from ladderboard_dashboards.rendering import View
 
 MOST_UNFOLDED_VARIANTS = 12
+VARIANTS_A_PAGE = 100
 REFRESH_SECONDS = 2
-VARIANTS_FOR_EACH_EXTRA_SECOND = 100  # a long page costs more to make, so it is fetched less often
+VARIANTS_FOR_EACH_EXTRA_SECOND = 200  # a long one costs more to make, so it is fetched less often
 
 _VARIANTS = [*columns.SUBJECT, *columns.RESULT]
 _RUNS = [
@@ -41,13 +43,19 @@ def runs_view(
     )
 
 
-def run_view(report: Report, sources: Tree | None = None, origin: str = "") -> View:
+def run_view(report: Report, sources: Tree | None = None, origin: str = "", page: int = 1) -> View:
     """A long stored run leaves the evidence to its variants' pages. `origin` is the service's."""
     exhibits = Exhibits(links.run(report.id) if report.id else None)
+    size = VARIANTS_A_PAGE if report.id else max(len(report.variants), 1)
+    pager = Pager(
+        page, size, len(report.variants), lambda at: links.page(links.run(report.id or ""), page=at)
+    )
     title = f"Run {formats.short_id(report.id or '')}"
     exhibits.tables["summary"] = Table(title, _VARIANTS, facts.results_of(report))
     shown = report.variants if holds_evidence(report) else []
     context = run_context(report) | {
+        "rows": pager.cut(list(enumerate(report.variants))),
+        "pager": pager,
         "evidence": [evidence(report.id, *each, sources or {}) for each in enumerate(shown)],
         "command": report.id
         and report.variants

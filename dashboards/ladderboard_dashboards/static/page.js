@@ -1,7 +1,9 @@
 // A link to a variant unfolds it. In a long run, it leads on to the variant's own page.
 function unfold(hash) {
   const target = document.getElementById(hash.slice(1));
-  if (target instanceof HTMLTableRowElement) location.replace(target.querySelector("a").href);
+  const elsewhere = document.querySelector("[data-variants]")?.dataset.variants;
+  const position = hash.match(/^#variant-(\d+)$/)?.[1];
+  if (elsewhere && position) location.replace(elsewhere + position);
   if (target instanceof HTMLDetailsElement) {
     target.open = true;
     target.scrollIntoView();

@@ -4,14 +4,28 @@ from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Engine, Row, TableClause, Text, cast, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Engine,
+    Row,
+    ScalarSelect,
+    TableClause,
+    Text,
+    case,
+    cast,
+    select,
+)
 
 from ladderboard.report import LatestResult, VariantReport
 from ladderboard.store.pages import Page, newest_first
-from ladderboard.store.tables import latest, latest_results, results
+from ladderboard.store.tables import latest, latest_results, results, summaries
 from ladderboard.store.tokens import Caller, visible_to
 
-_SUMMARY = cast(latest.c.summary, Text)
+
+def _summary(of: ColumnElement[int]) -> ScalarSelect[str]:
+    """A look-up for each row, so that the planner never scans all summaries instead."""
+    return select(cast(summaries.c.summary, Text)).where(summaries.c.id == of).scalar_subquery()
 
 
 def list_latest(
@@ -32,7 +46,7 @@ def list_summaries(
 
     They lack histograms, classes, curves and modules, and all findings but the first.
     """
-    query = select(_SUMMARY).where(*_wanted(latest, caller, filters))
+    query = select(_summary(latest.c.id)).where(*_wanted(latest, caller, filters))
     if cursor is not None:
         query = query.where(latest.c.id < cursor)
     with engine.connect() as connection:
@@ -43,10 +57,21 @@ def list_replacements(
     engine: Engine, caller: Caller | None, limit: int, **filters: str | None
 ) -> list[tuple[LatestResult | None, LatestResult]]:
     """The summaries that came last, each after that of the result which it replaced."""
-    query = select(cast(latest.c.replaced, Text), _SUMMARY).where(*_wanted(latest, caller, filters))
+    query = select(_summary(latest.c.replaced), _summary(latest.c.id))
+    query = query.where(*_wanted(latest, caller, filters))
     with engine.connect() as connection:
         rows = connection.execute(query.order_by(latest.c.finished_at.desc()).limit(limit))
         return [(_read(old) if old else None, _read(new)) for old, new in rows]
+
+
+def summaries_of(connection: Connection, run_id: UUID) -> list[VariantReport]:
+    """A run's variants, of which those that are unfinished are whole."""
+    whole = case((results.c.finished_at.is_(None), cast(results.c.document, Text)))
+    query = select(whole, _summary(results.c.id)).where(results.c.run_id == run_id)
+    return [
+        _read(summary) if summary else VariantReport.model_validate_json(document)
+        for document, summary in connection.execute(query.order_by(results.c.position))
+    ]
 
 
 def find_variant(engine: Engine, run_id: UUID, position: int) -> VariantReport | None:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Engine, Row, select
 from ladderboard.needs import lacking
 from ladderboard.report import NoResult, Report, RunSummary, VariantReport
 from ladderboard.store.pages import Page, newest_first
+from ladderboard.store.results import summaries_of
 from ladderboard.store.tables import archives, jobs, results, runs, samples
 from ladderboard.store.tokens import Caller, visible_to
 from ladderboard.store.workers import live_within
@@ -19,10 +20,14 @@ def find_summary(engine: Engine, run_id: UUID, caller: Caller | None) -> RunSumm
         return _find(connection, run_id, caller)
 
 
-def find_report(engine: Engine, run_id: UUID, caller: Caller | None) -> Report | None:
+def find_report(
+    engine: Engine, run_id: UUID, caller: Caller | None, *, brief: bool = False
+) -> Report | None:
+    """With `brief`, its variants are summaries, which are far quicker to read."""
     with engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection:
         if summary := _find(connection, run_id, caller):
-            return Report(**dict(summary), variants=_with_waits(connection, run_id))
+            variants = (summaries_of if brief else variants_of)(connection, run_id)
+            return Report(**dict(summary), variants=_with_waits(connection, run_id, variants))
     return None
 
 
@@ -58,9 +63,10 @@ def variants_of(connection: Connection, run_id: UUID) -> list[VariantReport]:
     return [VariantReport.model_validate(document) for document in documents]
 
 
-def _with_waits(connection: Connection, run_id: UUID) -> list[VariantReport]:
+def _with_waits(
+    connection: Connection, run_id: UUID, variants: list[VariantReport]
+) -> list[VariantReport]:
     """A queued variant that no live worker can take says what it is waiting for."""
-    variants = variants_of(connection, run_id)
     query = select(jobs.c.position, jobs.c.needs, jobs.c.testbed, jobs.c.checks).where(
         jobs.c.run_id == run_id, jobs.c.state == "queued"
     )

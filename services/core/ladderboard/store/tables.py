@@ -64,8 +64,9 @@ workers = _table("workers", "id started_at seen_at live_until", document=JSON())
 latest = _table(
     "latest",
     "slot id owner private branch implementation variant curve primitive operation testbed "
-    "finished_at summary replaced",
+    "finished_at replaced",
 )
+summaries = _table("summaries", "id summary")
 latest_results = _table(
     "latest_results",
     "id run_id position owner private branch revision profile "

@@ -67,10 +67,12 @@ Latest = Annotated[LatestResult, Depends(_latest)]
 
 
 @router.get("/runs/{id}")
-def run(id: str, engine: Database, caller: Visitor, show: Show) -> Response:
-    report = find_run(engine, caller, id)
-    sources = _sources(engine, id, report.variants if holds_evidence(report) else [])
-    return show(run_view(report, sources, show.origin))
+def run(id: str, engine: Database, caller: Visitor, show: Show, page: int = 1) -> Response:
+    report, sources = find_run(engine, caller, id), Tree()
+    if holds_evidence(report):
+        report = find_run(engine, caller, id, brief=False)
+        sources = _sources(engine, id, report.variants)
+    return show(run_view(report, sources, show.origin, page), ["page"])
 
 
 @router.get("/runs/{id}/variants/{position}")

@@ -11,8 +11,8 @@ from ladderboard.store import results, runs
 from ladderboard.store.tokens import Caller
 
 
-def find_run(engine: Engine, caller: Caller | None, run_id: str) -> Report:
-    if report := runs.find_report(engine, _uuid(run_id), caller):
+def find_run(engine: Engine, caller: Caller | None, run_id: str, *, brief: bool = True) -> Report:
+    if report := runs.find_report(engine, _uuid(run_id), caller, brief=brief):
         return report
     raise _no_run()
 

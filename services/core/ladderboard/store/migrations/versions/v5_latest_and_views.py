@@ -1,4 +1,4 @@
-"""The latest results as a table, so that reading them does not slow as history grows; views."""
+"""Summaries and the latest results as tables, so that pages do not slow as history grows; views."""
 
 from alembic import op
 
@@ -38,6 +38,26 @@ BEGIN
         'finished_at', result.finished_at
     );
 END $$;
+
+-- Of each finished result.
+CREATE TABLE summaries (
+    id bigint PRIMARY KEY REFERENCES results,
+    summary json NOT NULL
+);
+
+CREATE FUNCTION keep_summary() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM summaries WHERE id = NEW.id;
+    INSERT INTO summaries SELECT NEW.id, summary_of(NEW, runs)
+    FROM runs WHERE id = NEW.run_id AND NEW.finished_at IS NOT NULL;
+    RETURN NULL;
+END $$;
+
+CREATE TRIGGER keep_summary AFTER INSERT OR UPDATE ON results
+    FOR EACH ROW EXECUTE FUNCTION keep_summary();
+
+INSERT INTO summaries SELECT results.id, summary_of(results, runs)
+FROM results JOIN runs ON runs.id = run_id WHERE results.finished_at IS NOT NULL;
 """
 
 # An owner's runs are stored one at a time, so among the results of one slot the ids are in order.
@@ -62,8 +82,7 @@ CREATE TABLE latest (
     operation text NOT NULL,
     testbed text,
     finished_at timestamptz NOT NULL,
-    summary json NOT NULL,
-    replaced json  -- the summary of the result that held the slot before
+    replaced bigint  -- the result that held the slot before
 );
 CREATE INDEX latest_of_branch ON latest (branch, finished_at);
 
@@ -71,19 +90,18 @@ CREATE FUNCTION offer_as_latest(result results, run runs) RETURNS void LANGUAGE 
 BEGIN
     -- Looking first takes no lock, so two runs that end together never wait for each other.
     IF result.finished_at IS NULL OR run.purpose IN ('bisection', 'confirmation')
-        OR EXISTS (SELECT FROM latest WHERE slot = slot_of(result, run) AND id > result.id)
+        OR EXISTS (SELECT FROM latest WHERE slot = slot_of(result, run) AND id >= result.id)
     THEN
         RETURN;
     END IF;
     INSERT INTO latest VALUES (
         slot_of(result, run), result.id, run.owner, run.private, run.branch,
         result.implementation, result.variant, result.curve, result.primitive, result.operation,
-        result.testbed, result.finished_at, summary_of(result, run)
+        result.testbed, result.finished_at
     )
-    ON CONFLICT (slot) DO UPDATE SET
-        id = excluded.id, finished_at = excluded.finished_at, summary = excluded.summary,
-        replaced = CASE WHEN latest.id = excluded.id THEN latest.replaced ELSE latest.summary END
-    WHERE latest.id <= excluded.id;
+    ON CONFLICT (slot) DO UPDATE
+        SET id = excluded.id, finished_at = excluded.finished_at, replaced = latest.id
+        WHERE latest.id < excluded.id;
 END $$;
 
 CREATE FUNCTION keep_latest() RETURNS trigger LANGUAGE plpgsql AS $$
