@@ -23,6 +23,7 @@ _LATEX = {
     "|": r"\textbar{}",
     "`": r"\textasciigrave{}",
     '"': "''",
+    "\N{EN DASH}": "--",
     "\N{MINUS SIGN}": "$-$",
     "\N{MULTIPLICATION SIGN}": r"$\times$",
     "\N{MIDDLE DOT}": r"$\cdot$",
@@ -76,21 +77,28 @@ def _json(table: Table) -> str:
 
 
 def _latex(table: Table) -> str:
-    """A float for the package booktabs. A column that is empty throughout is left out."""
-    printed = [(each, [each.value(item) for item in table.items]) for each in table.columns]
-    printed = [(column, cells) for column, cells in printed if column.head]
-    printed = [each for each in printed if set(each[1]) - {None, ""}] or printed
-    aligned = "".join("r" if column.show else "l" for column, _ in printed)
-    texts = [[column.head or "", *(_shown(column, x) for x in cells)] for column, cells in printed]
-    head, *body = (" & ".join(map(_escaped, row)) + r" \\" for row in zip(*texts, strict=True))
+    """A float. An empty column is left out, and words that every row shares go in the caption."""
+    caption, printed = [table.title], []
+    for column in (each for each in table.columns if each.head):
+        cells = [_shown(column, column.value(item)) for item in table.items]
+        if cells and not any(cells):
+            continue
+        if len(cells) > 1 and len(set(cells)) == 1 and not column.show and column.key != "title":
+            caption.append(f"{column.head}: {cells[0]}")
+        else:
+            printed.append(("r" if column.show else "l", column.head or "", *cells))
+    aligned, *rows = list(zip(*printed, strict=True)) or [("l",), ("",)]
+    head, *body = (" & ".join(map(_escaped, row)) + r" \\" for row in rows)
     lines = [
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table}",
-        r"\centering\footnotesize",
-        rf"\caption{{{_escaped(table.title)}}}",
-        rf"\begin{{tabular}}{{{aligned}}}",
+        r"\centering\small",
+        rf"\caption{{{_escaped('. '.join(caption))}.}}",
+        r"\smallskip",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{''.join(aligned)}}}",
         *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
@@ -104,7 +112,8 @@ def _shown(column: Column, cell: Cell) -> str:
 
 def _escaped(text: str) -> str:
     line = " ".join(formats.visible(text).split())
-    return re.sub("-(?=-)", "-{}", "".join(_LATEX.get(char, char) for char in line))
+    parts = ("".join(_LATEX.get(char, char) for char in part) for part in re.split("-(?=-)", line))
+    return "-{}".join(parts)  # or two hyphens would print as a dash
 
 
 _TABLES: dict[str, tuple[Callable[[Table], str], str]] = {

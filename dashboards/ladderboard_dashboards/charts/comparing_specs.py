@@ -107,7 +107,15 @@ def front() -> alt.TopLevelMixin:
         aria=False,
         shape=style.by_leakage("triangle-up", "circle", "square"),
     )
-    labels = best.mark_text(align="left", dx=6, dy=11, fontWeight=600, aria=False)
+    side = "steps == 'step-after' ? {} : {}"  # the one on which a front has no points
+    labels = best.mark_text(
+        align=given(side.format("'right'", "'left'")),
+        dx=given(side.format(-5, 5)),
+        dy=11,
+        fontSize=11,
+        fontWeight=600,
+        aria=False,
+    )
     layers = style.named(
         interval=places.mark_rule(color=MUTED, opacity=0.4, aria=False).encode(
             y="low:Q", y2="high:Q"

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from ladderboard.report.regressions import Point
+from ladderboard.text import shorten
 from ladderboard_dashboards import formats
 from ladderboard_dashboards.charts import layout
 from ladderboard_dashboards.exhibits import Chart
@@ -41,7 +43,12 @@ def history(moments: Sequence[Moment], title: str, where: str, *, of_size: bool)
         kind="history",
         height=layout.T_CURVE + layout.AXIS + layout.EVENT_ROOM,
         rows=rows,
-        params={"dates": [f"{each.point.finished_at:%Y-%m-%d}" for each in moments]},
+        params={"dates": [_tick(each.point) for each in moments]},
         title=title,
         notes=[where, "The band is the 95 % interval. Hollow: noisy. Triangle: leak."],
     )
+
+
+def _tick(point: Point) -> str:
+    revision = formats.visible(shorten(formats.short_id(point.revision or ""), 12))
+    return f"{point.finished_at:%Y-%m-%d} {revision}".strip()

@@ -44,12 +44,8 @@ def chart_file(chart: Chart, suffix: str) -> bytes:
     for layer in spec.get("layer", []):
         layer.get("encoding", {}).pop("href", None)  # a file has no site for a link to start from
     notes = [line for note in chart.notes for line in _lines(note)]
-    spec["title"] = {
-        "text": _lines(chart.title),
-        "subtitle": notes,
-        "anchor": "start",
-        "offset": 12,
-    }
+    below = {"orient": "bottom", "anchor": "start", "offset": 16, "subtitleFontSize": 11}
+    spec["title"] = {"text": _lines(chart.title), "subtitle": notes, **below}
     spec["config"]["view"]["continuousWidth"] = _WIDTH
     return _converted(spec, suffix)
 

@@ -15,15 +15,14 @@ PATH = "/papers"
 FIGURES_A_PAGE = 160
 
 _COLUMNS = [
-    Column("source", attrgetter("published.source")),
-    Column("place", attrgetter("place"), "Place"),
+    Column("source", attrgetter("published.source"), "Source"),
     *columns.within("result", [*columns.VARIANT, *columns.SUBJECT[:1]]),
     Column("published", attrgetter("published.value"), "Paper", formats.number),
-    Column("published_unit", attrgetter("published.unit"), "Unit"),
+    Column("published_unit", attrgetter("published.unit"), "Its unit"),
     Column("platform", attrgetter("published.platform"), "Platform"),
     Column("note", attrgetter("published.note")),
     Column("ours", attrgetter("ours"), "Ours", formats.figure),
-    Column("our_unit", attrgetter("unit"), "Unit"),
+    Column("our_unit", attrgetter("unit"), "Our unit"),
     *columns.within("ratio", [*columns.RATIO[:1], *columns.unprinted(columns.RATIO[1:])]),
     *columns.within("result", [*columns.TESTBED, *columns.MARKS]),
     *columns.within("result", columns.unprinted([*columns.VERDICTS, *columns.ORIGIN])),
@@ -41,7 +40,9 @@ def papers_view(results: Sequence[LatestResult], paper: str | None = None, page:
         page, FIGURES_A_PAGE, len(figures), lambda at: links.page(PATH, paper=paper, page=at)
     )
     exhibits = Exhibits(pager.link(page))
-    exhibits.tables["papers"] = Table("Published figures", _COLUMNS, [x for _, x in figures])
+    exhibits.tables["papers"] = Table(
+        paper or "Published figures", _COLUMNS, [x for _, x in figures]
+    )
     shown: dict[str, tuple[Paper, list[object]]] = {}
     for each, figure in pager.cut(figures):
         name = slug("paper", str(every.index(each) + 1), each.name[:60])
