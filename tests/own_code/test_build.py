@@ -29,6 +29,12 @@ def test_it_may_run_the_programs_and_scripts_that_it_makes():
     assert checks_of(tree).verify.verdict == "correct"
 
 
+def test_the_tools_that_configure_and_libtool_lean_on():
+    quietly = 'test -z "$(yes | head -c 1000000 | grep y 2>&1 >/dev/null)"'
+    tree = building(f"cp -pR Makefile a && install -m 644 a b && {quietly} && make -f b")
+    assert checks_of(tree).verify.verdict == "correct"
+
+
 @pytest.mark.parametrize(
     ("command", "words"),
     [("make absent", "No rule to make target"), ("true", "did not make libchacha20.a")],

@@ -69,6 +69,12 @@ static const int FEIGNED_FOR_BUILDING[] = {
     SYS_chmod,
 #endif
 };
+
+/* cp and install do without extended attributes only if the file system seems to have none. */
+static const int UNSUPPORTED_FOR_BUILDING[] = {
+    SYS_getxattr, SYS_lgetxattr, SYS_fgetxattr, SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr,
+    SYS_listxattr, SYS_llistxattr, SYS_flistxattr, SYS_removexattr, SYS_fremovexattr,
+};
 /* clang-format on */
 
 static struct sock_filter filter[512];
@@ -139,6 +145,10 @@ void seccomp_enforce(enum children children) {
         allow_if(SYS_socketpair, 1, SOCKET_TYPE, SOCK_STREAM);
     for (size_t i = 0; children == BUILDS && i < COUNT(FEIGNED_FOR_BUILDING); i++)
         on_call(FEIGNED_FOR_BUILDING[i], FAIL(0));
+    for (size_t i = 0; children == BUILDS && i < COUNT(UNSUPPORTED_FOR_BUILDING); i++)
+        on_call(UNSUPPORTED_FOR_BUILDING[i], FAIL(EOPNOTSUPP));
+    if (children == BUILDS) /* grep reads instead only after this error */
+        on_call(SYS_splice, FAIL(EINVAL));
     rule_on_children(children);
     rule_on_open(SYS_openat, 2);
 #ifdef __x86_64__
