@@ -5,8 +5,6 @@ import hashlib
 import hmac
 import io
 import json
-import os
-import signal
 from dataclasses import replace
 from uuid import uuid4
 
@@ -173,13 +171,16 @@ def test_neither_a_reverted_commit_nor_creep_nor_a_lost_baseline_misleads(manned
     crept = sized(8600)
     assert raised() == [("larger", "range", crept)]
 
-    # The stored baseline comes to name a compiler that no worker has.
+    # Its baseline comes to name a compiler that no worker has, by a run that none has read.
     with manned.engine.begin() as connection:
         archive = add_archive(connection, pack(toy(name="creeping", compiler="gcc-1")))
         connection.execute(text("SET LOCAL session_replication_role = replica"))
-        replace_it = text("UPDATE runs SET archive_sha256 = :a WHERE id = CAST(:id AS uuid)")
-        connection.execute(replace_it, {"a": archive, "id": watched.read()["last_run"]})
-    os.kill(manned.child("worker"), signal.SIGTERM)  # it keeps archives, and is restarted
+        ids = {"old": watched.read()["last_run"], "new": uuid4(), "archive": archive}
+        for change in (
+            "runs SET archive_sha256 = :archive, id = :new WHERE id",
+            "results SET run_id = :new WHERE run_id",
+        ):
+            connection.execute(text(f"UPDATE {change} = CAST(:old AS uuid)"), ids)
     grown = sized(20_000)
     assert raised() == [("larger", "range", grown)]
     assert "cannot be run again" in watched.alerts()[-1]["message"]

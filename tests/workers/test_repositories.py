@@ -62,8 +62,9 @@ def test_a_commit_gives_the_roots_of_its_manifests_with_links_and_submodules(tmp
     assert (files["code/library/field.c"], files["code/x.h"]) == (b"pinned", b"x")
     assert {"code/a/ladderboard.toml", "code/b/toy.c"} <= files.keys()
     assert files.keys().isdisjoint({"y", "code/b/ladderboard.toml"})
-    laid = files_of(opened(repo.folder), "other", {"ladderboard.toml": b"m"})
-    assert laid == {"other/x.h": b"x", "other/ladderboard.toml": b"m"}
+    laid = files_of(opened(repo.folder), "other", toy())
+    assert laid == {"other/x.h": b"x"} | under("other", toy())
+    assert "y" in files_of(opened(repo.folder), "other", toy(root=".."))
     assert files_of(opened(repo.folder), "code/b", {"toy.c": b"laid"}) == under("code/b", toy())
 
 

@@ -58,7 +58,7 @@ class Git(Strict):
                 or (address.authorization and address.scheme == "git")
             ):
                 raise BadInput(
-                    "give credentials only as in https://USER:TOKEN@HOST/PATH, with %2F for a slash in them"
+                    "give credentials as in https://USER:TOKEN@HOST/PATH, with %2F for a slash"
                 )
         return address
 

@@ -67,9 +67,10 @@ class Audit:
     def _account(self, calls: Calls, slices: Slices) -> None:
         # A performance counter stands still while its process is off the core.
         counting = np.clip(slices.on_core, 0, 1).mean() if self._event else 1
+        seconds = min(calls.seconds * float(counting), calls.seconds - calls.queued_seconds)
         overhead = _REQUEST_OVERHEAD_SECONDS + _CALL_OVERHEAD_SECONDS * len(calls.ticks)
         self._ticks += total_ticks(calls)
-        self._seconds += max(calls.seconds * float(counting) - overhead, 0)
+        self._seconds += max(seconds - overhead, 0)
 
     def _pick(self, calls: Calls) -> None:
         """Code that skips its work shows in the fastest call; code that tires, in the last."""

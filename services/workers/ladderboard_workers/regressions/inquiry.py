@@ -22,6 +22,8 @@ from ladderboard_workers.regressions.checkout import checkout
 from ladderboard_workers.regressions.compare import Compared, compare
 from ladderboard_workers.regressions.git import Repository, SourceError
 
+_TRIES = 3
+
 
 @dataclass(frozen=True)
 class Revision:
@@ -139,13 +141,11 @@ class _Search:
         old, new = self._revision(good), self._revision(bad)
         if old.is_like(new):
             return None
-        for _ in range(2):
+        for _ in range(_TRIES):
             proof = self._inquiry.compare(old, new, self._checks)
             comparison = proof.compared.comparison
-            if (
-                self._kind != "slower"
-                or not comparison.ratio
-                or comparison.verdict != "inconclusive"
+            if not (
+                comparison.error or (comparison.ratio and comparison.verdict == "inconclusive")
             ):
                 break
         found = faults(comparison)

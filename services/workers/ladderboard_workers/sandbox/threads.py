@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import threading
 import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -63,6 +64,11 @@ class Threads:
             waiting=sum(self._schedule(thread)[1] for thread in threads),
             ended=time.monotonic_ns(),
         )
+
+    def busy_and_queued(self) -> tuple[int, int]:
+        """Nanoseconds that its first thread has run, and that it and ours have waited for a core."""
+        running, waiting = self._schedule(self._pid)
+        return running, waiting + Threads(os.getpid())._schedule(threading.get_native_id())[1]
 
     def pin(self, cpus: Sequence[int]) -> list[int]:
         """Gives the first thread the first core, and the busiest others one each of the rest.

@@ -51,6 +51,9 @@ class Calls:
     helper_probes: Sequence[NDArray[np.void]] = ()
     """Like `probes`, for each other core."""
 
+    queued_seconds: float = 0
+    """The part of `seconds` that went in waiting for a core, on a machine with too few."""
+
     def arguments(self, call: int) -> tuple[bytes, ...]:
         return tuple(rows[call].tobytes() for rows in self.inputs)
 
@@ -118,6 +121,7 @@ class Program:
         self._exchange.write_request(request, inputs, operation)
         self._process.forget_output()
         before = self._threads.account() if self._threads and self._policy.patient else None
+        at_start = self._busy_and_queued()
         start = time.perf_counter()
         function = operation.symbol if operation else "the probe"
         function = f"preparing the inputs of {function}" if request.prepare else function
@@ -136,6 +140,7 @@ class Program:
             message = with_arguments(str(fault), operation, arguments, count)
             raise Fault(fault.verdict, message) from None
         took = time.perf_counter() - start
+        busy, queued = self._busy_and_queued() - at_start
         if self._census and self._threads:
             self._census.threaded = self._census.threaded or self._threads.were_several()
             if before:
@@ -143,6 +148,7 @@ class Program:
         probes, *helper_probes = self._exchange.probes().T
         return Calls(
             seconds=took,
+            queued_seconds=max(min(queued, took - busy), 0),
             inputs=inputs,
             count=count,
             outputs=self._exchange.rows(),
@@ -163,6 +169,9 @@ class Program:
 
     def close(self) -> None:
         self._held.close()
+
+    def _busy_and_queued(self) -> NDArray[np.float64]:
+        return np.array(self._threads.busy_and_queued() if self._threads else (0, 0)) / 1e9
 
     def _replies_within(self, seconds: float) -> bool:
         """Glances at the threads meanwhile, where a waker that is pushed aside cannot mislead."""
