@@ -31,6 +31,7 @@ WIDE = {"*": {"cycles": 30}}  # how small a change can be found is for `make ben
 def manned(tmp_path_factory):
     settings = {"LADDERBOARD_WAIT_SECONDS": "2", "LADDERBOARD_LEASE_SECONDS": "20"}
     with Served(tmp_path_factory.mktemp("manned"), **settings) as served:
+        eventually(lambda: served.visitor.get("/api/v1/workers").json()["items"])
         yield served
 
 

@@ -66,7 +66,7 @@ class Threads:
         )
 
     def busy_and_queued(self) -> tuple[int, int]:
-        """Nanoseconds that its first thread has run, and that it and ours have waited for a core."""
+        """Nanoseconds that its first thread has run, and that it and ours waited for a core."""
         running, waiting = self._schedule(self._pid)
         return running, waiting + Threads(os.getpid())._schedule(threading.get_native_id())[1]
 

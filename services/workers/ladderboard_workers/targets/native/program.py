@@ -171,7 +171,9 @@ class Program:
         self._held.close()
 
     def _busy_and_queued(self) -> NDArray[np.float64]:
-        return np.array(self._threads.busy_and_queued() if self._threads else (0, 0)) / 1e9
+        return np.asarray(
+            np.divide(self._threads.busy_and_queued() if self._threads else (0, 0), 1e9)
+        )
 
     def _replies_within(self, seconds: float) -> bool:
         """Glances at the threads meanwhile, where a waker that is pushed aside cannot mislead."""
