@@ -1,6 +1,7 @@
 """The tables and charts of a page, by the names under which they are exported."""
 
 import re
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -55,5 +56,7 @@ class Exhibits:
 
 
 def slug(*words: str) -> str:
-    """Safe as the name of a file, in an address and in a header."""
-    return re.sub(r"[^a-z0-9_]+", "-", " ".join(words).lower()).strip("-")
+    """Safe as the name of a file, in an address and in a header. Other words give another."""
+    text = "-".join(words)
+    safe = re.sub(r"[^a-z0-9_-]+", "-", text)
+    return safe if safe == text else f"{safe.strip('-')}-{zlib.crc32(ascii(text).encode()):08x}"

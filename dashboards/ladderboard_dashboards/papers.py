@@ -89,14 +89,15 @@ def papers(results: Iterable[LatestResult]) -> list[Paper]:
 
 def _figure(result: LatestResult, published: Published, place: str) -> Figure:
     unit, bench, theirs = published.unit.lower(), facts.bench(result), published.value
+    divides = 1e-9 < theirs < 1e18  # an author may write any number
     if unit == "ge":
         gates = facts.gates(result)
-        ratio = Ratio(*[gates / theirs] * 3) if gates and theirs > 0 else None
+        ratio = Ratio(*[gates / theirs] * 3) if gates and divides else None
         return Figure(result, published, place, gates, "GE", ratio)
     if unit not in ("cycles", "ns", "us", "µs", "μs", "ms", "s"):
         return Figure(result, published, place, None, None, None)
     ours, ratio = (bench.paper_cycles or bench.cycles) if bench else None, None
-    if bench and ours and unit == "cycles" and theirs > 0:
+    if bench and ours and unit == "cycles" and divides:
         # A sum over the paper's phases has no interval of its own.
         low, high = (ours, ours) if bench.paper_cycles else bench.ci95
         ratio = Ratio(ours / theirs, low / theirs, high / theirs)

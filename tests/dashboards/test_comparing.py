@@ -149,6 +149,14 @@ def test_a_papers_figures_order_and_claims_are_judged():
     assert "constant-time refuted in 1" in view.html()
 
 
+def test_odd_names_and_figures_spoil_no_page():
+    odd = [("名", 10**400), ("前", 1e-320), ("a b", 0), ("a-b", -1)]
+    results = latest([variant("a/b", curve=None, primitive=x, published=paper(y)) for x, y in odd])
+    assert len(leaderboard_view(results, [], Filters()).exhibits.charts) == len(odd)
+    assert [row["ratio"] for row in rows(papers_view(results), "papers")] == [None] * len(odd)
+    assert "a/b" in papers_view(results).html()
+
+
 def test_a_history_marks_changes_and_alerts_where_they_fall(page: Page, site):
     points = [
         Point(run_id=f"r{n}", position=0, finished_at=NOON + timedelta(n), cycles=x, ci95=(x, x))

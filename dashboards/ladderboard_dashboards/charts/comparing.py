@@ -62,7 +62,7 @@ def front(points: Sequence[Point], quantity: str, title: str, where: str, *, ris
             holder["label"] = f"{holder['label']}, {len(key)}".removeprefix(", ")
     return Chart(
         kind="front",
-        height=layout.SCATTER + layout.AXIS + 2 * layout.LEGEND_ROW,
+        height=layout.SCATTER + layout.AXIS + 4 * layout.LEGEND_ROW,
         rows=rows,
         params={
             "ticks": up,

@@ -80,7 +80,9 @@ def front() -> alt.TopLevelMixin:
         aria=False,
     )
     up = alt.Axis(values=given("ticks"), format=GROUPED, title="Cycles, logarithmic scale")
-    series = alt.Color("series:N", legend=alt.Legend(title=None, labelLimit=140))
+    series = alt.Color(
+        "series:N", legend=alt.Legend(title=None, orient="top", columns=given("floor(width / 70)"))
+    )
     verdict = alt.Shape(
         "verdict:N",
         scale=alt.Scale(

@@ -6,7 +6,7 @@ from operator import attrgetter
 from ladderboard.errors import BadInput, did_you_mean
 from ladderboard.report import LatestResult
 from ladderboard_dashboards import columns, formats, links
-from ladderboard_dashboards.exhibits import Column, Exhibits, Table, slug
+from ladderboard_dashboards.exhibits import Column, Exhibits, Table
 from ladderboard_dashboards.paging import Pager
 from ladderboard_dashboards.papers import Paper, papers
 from ladderboard_dashboards.rendering import View
@@ -44,8 +44,9 @@ def papers_view(results: Sequence[LatestResult], paper: str | None = None, page:
         paper or "Published figures", _COLUMNS, [x for _, x in figures]
     )
     shown: dict[str, tuple[Paper, list[object]]] = {}
+    numbers = {each: number for number, each in enumerate(every, start=1)}
     for each, figure in pager.cut(figures):
-        name = slug("paper", str(every.index(each) + 1), each.name[:60])
+        name = f"paper-{numbers[each]}"
         shown.setdefault(name, (each, []))[1].append(figure)
         exhibits.tables[name] = Table(each.name, _COLUMNS, each.figures)
     return View("papers.html", exhibits, {"shown": shown, "chosen": paper, "pager": pager})

@@ -1,5 +1,6 @@
 """What did the analysis of uploaded traces find?"""
 
+import re
 from dataclasses import replace
 
 from ladderboard.report import TraceReport
@@ -16,7 +17,9 @@ _ATTEMPTS = [
 def traces_view(report: TraceReport) -> View:
     exhibits = Exhibits(links.traces(report.id) if report.id else None)
     for title, chart in charts.trace_charts(report).items():
-        exhibits.charts[slug(title.partition(",")[0])] = replace(chart, title=title)
+        exhibits.charts[slug(*re.findall(r"\w+", title.partition(",")[0].lower()))] = replace(
+            chart, title=title
+        )
     if report.recovery:
         exhibits.tables["recovery"] = Table("Key recovery", _ATTEMPTS, report.recovery.attempts)
     return View("traces.html", exhibits, {"report": report})

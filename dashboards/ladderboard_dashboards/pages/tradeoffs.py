@@ -116,7 +116,7 @@ def _fronts(group: list[LatestResult], exhibits: Exhibits) -> Iterator[Front]:
 def _names(topic: str, title: str, example: LatestResult) -> tuple[str, str, str]:
     assert example.testbed
     where = f"{formats.operation_name(example.operation)} · {formats.testbed_name(example.testbed)}"
-    return slug(topic, example.operation, example.testbed.id), title, where
+    return slug(*topic.split(), example.operation, example.testbed.id), title, where
 
 
 def _columns(quantity: Quantity) -> list[Column]:

@@ -25,3 +25,8 @@ addEventListener("submit", (event) => {
   const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
   location.assign(form.action + (query.size ? `?${query}` : ""));
 });
+
+// On a phone each row of filters scrolls sideways, and must show what is chosen.
+for (const chosen of document.querySelectorAll(".filters [aria-current]")) {
+  chosen.parentNode.scrollLeft = chosen.offsetLeft - chosen.parentNode.offsetLeft - 40;
+}
