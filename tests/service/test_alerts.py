@@ -51,6 +51,9 @@ def rewrite(service, schedule, change):
         own = "run_id IN (SELECT id FROM runs WHERE schedule_id = CAST(:id AS uuid))"
         update = f"UPDATE results SET document = {change} WHERE {own}"
         connection.execute(text(update), {"id": schedule.id})
+        anew = "SELECT summary_of(results, runs) FROM results JOIN runs ON runs.id = run_id"
+        summarise = f"UPDATE summaries SET summary = ({anew} WHERE results.id = summaries.id)"
+        connection.execute(text(summarise))
 
 
 def setting(path, value, document="document::jsonb"):

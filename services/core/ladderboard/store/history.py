@@ -7,11 +7,19 @@ from sqlalchemy import ColumnElement, Engine, Row, select
 from ladderboard.change_points import change_points
 from ladderboard.report import Identity
 from ladderboard.report.regressions import History, Point
-from ladderboard.store.tables import results, runs
+from ladderboard.store.tables import results, runs, summaries
 from ladderboard.store.tokens import Caller, visible_to
 
 EVIDENCE_PURPOSES = ("bisection", "confirmation")
 MAX_POINTS = 1000
+
+# One of the first two is null, and PostgreSQL reads an index in order only if they are named.
+_NEWEST_FIRST = [results.c[name].desc() for name in ("curve", "primitive", "id")]
+_POINT = (
+    *(results.c[name] for name in ("id", "run_id", "position", "finished_at")),
+    runs.c.revision,
+    select(summaries.c.summary).where(summaries.c.id == results.c.id).label("document"),
+)
 
 
 def results_of(identity: Identity) -> list[ColumnElement[bool]]:
@@ -34,7 +42,7 @@ def history_of(
 ) -> History:
     """Its newest results on the testbed, which by default is that of the newest of all."""
     seen = (*results_of(identity), runs.c.branch == branch, visible_to(caller, runs))
-    newest = select(results, runs.c.revision).where(*seen).order_by(results.c.id.desc())
+    newest = select(*_POINT).where(*seen).order_by(*_NEWEST_FIRST)
     with engine.connect() as connection:
         testbed = testbed or connection.scalar(newest.with_only_columns(results.c.testbed).limit(1))
         rows = connection.execute(newest.where(results.c.testbed == testbed).limit(limit)).all()

@@ -8,6 +8,8 @@ down_revision = "4"
 INDEXES = """
 CREATE INDEX results_of_variant
     ON results (implementation, variant, curve, primitive, operation, id);
+CREATE INDEX results_on_testbed
+    ON results (implementation, variant, curve, primitive, operation, testbed, id);
 CREATE INDEX runs_of_owner ON runs (owner, number);
 CREATE INDEX runs_of_branch ON runs (branch, number);
 CREATE INDEX runs_by_status ON runs (status, number);
