@@ -23,11 +23,7 @@ def test_cpp_with_a_copy_of_dudect_and_a_summary_of_its_own():
         ("return 1;", summary),
     )["ct/harness.c"]
     tree = {"ct/harness.cpp": source, "ct/vendor/dudect.h": b"#error the copy was used"}
-    checks = checks_of(tree, "timing", budget=1)
-    assert checks.verify.verdict == "unchecked"
-    assert [each.name for each in checks.timing.classes] == ["class-0"]
-    assert checks.timing.classes[0].t_curve
-    assert checks.timing.histogram.counts.keys() == {"class-0", "class-1"}
+    assert checks_of(tree).verify.verdict == "unchecked"
 
 
 def test_inputs_that_are_indices_into_a_pool_of_the_harness():
@@ -39,6 +35,9 @@ def test_inputs_that_are_indices_into_a_pool_of_the_harness():
     )
     checks = checks_of(tree, "timing,flow")
     assert checks.timing.verdict == "leak"
+    assert [each.name for each in checks.timing.classes] == ["class-0"]
+    assert checks.timing.classes[0].t_curve
+    assert checks.timing.histogram.counts.keys() == {"class-0", "class-1"}
     assert checks.flow.status == "skipped" and "no byte of its input" in checks.flow.reason
 
 

@@ -33,7 +33,7 @@ def test_whole_keys_as_the_secret_would_accuse_it():
 def test_decapsulation_is_not_accused(name):
     checks = checks_of(KEMS[name], "timing,flow", "kem_dec", budget=1.5)
     assert checks.verify.verdict == "correct"
-    assert checks.timing.verdict != "leak" and "differ," not in (checks.timing.message or "")
+    assert checks.timing.verdict != "leak" and "times differ" not in (checks.timing.message or "")
     assert checks.flow.verdict == "no-leak-found"
     assert len(checks.flow.declassified) == (name == "declassifying")
 

@@ -9,8 +9,8 @@ from ladderboard.submission.archive import pack, unpack
 from ladderboard.submission.folders import gather
 from ladderboard.submission.supercop import expected_checksum, subroutines
 from ladderboard.submission.variants import read_variants
-from tests.own_code.examples import DELAY, X25519, checks_of, edited, example
-from tests.support.submissions import evaluated, write
+from tests.own_code.examples import X25519, checks_of, edited, example
+from tests.support.submissions import evaluated, manifest, write
 
 SMULT, CHECKSUM = f"{X25519}/scalarmult.c", "crypto_scalarmult/curve25519/checksumsmall"
 
@@ -136,12 +136,19 @@ def test_a_primitive_that_claims_constant_time_is_preferred():
     assert [place.folder for place in subroutines(tree, "crypto_dh/x25519/ref")] == [X25519]
 
 
-def test_a_leak_in_another_primitive_is_located():
+def test_a_leak_in_another_primitive_is_located_and_refutes_only_its_own_goal():
     guard = b"#ifndef API_H\n#define API_H\n%s#endif\n"
     tree = {x: guard % data if x.endswith("api.h") else data for x, data in PUBLISHED["dh"].items()}
-    tree = edited(tree, SMULT, "const element x1", f"if (n[5] & 1)\n{DELAY}\nconst element x1")
-    [finding] = checks_of(tree, "flow", "dh", budget=0.1).flow.findings
-    assert (finding.file, finding.source.strip()) == (SMULT, "if (n[5] & 1)")
+    lookup = "static volatile char table[256];\ntable[n[0]] = 1;\nconst element x1"
+    tree = edited(tree, SMULT, "const element x1", lookup)
+    tree["crypto_dh/x25519/ref/ladderboard.toml"] = manifest(
+        name="a", kind="supercop", operation="dh", claims=["constant-branch", "constant-index"]
+    )
+    report, _ = evaluated(tree, "flow", budget=0.1)
+    assert [(x.file, x.source) for x in report.checks.flow.findings] == [
+        (SMULT, "table[n[0]] = 1;")
+    ]
+    assert report.claims == {"constant-branch": "upheld", "constant-index": "refuted"}
 
 
 def test_what_real_folders_hold_besides():
@@ -194,16 +201,6 @@ def test_links_and_other_primitives_travel_with_the_folder(tmp_path):
 def test_goals_are_claims_of_the_functions_with_a_secret(goals, claims):
     tree = SIGN | {f"crypto_sign/ed25519/ref/goal-const{goal}": b"" for goal in goals}
     assert [each.settings.claims for each in read_variants(tree)] == [claims, claims, []]
-
-
-def test_one_goal_is_refuted_only_by_its_own_kind_of_leak():
-    lookup = "static volatile char table[256];\ntable[n[0]] = 1;\nconst element x1"
-    tree = edited(example("supercop"), SMULT, "const element x1", lookup)
-    tree[f"{X25519}/ladderboard.toml"] = (
-        b'name = "a"\nkind = "supercop"\nclaims = ["constant-branch", "constant-index"]\n'
-    )
-    claims = evaluated(tree, "flow", budget=0.1)[0].claims
-    assert (claims["constant-branch"], claims["constant-index"]) == ("upheld", "refuted")
 
 
 def test_architectures():
