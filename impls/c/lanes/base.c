@@ -9,10 +9,7 @@
 static table tables[SHARE];
 
 static void copy_lane(point *r, const point *p, int lane) {
-    vec mask = {0};
-    for (int half = 0; half < LANE_WORDS; half++) {
-        mask[lane * LANE_WORDS + half] = UINT64_MAX;
-    }
+    vec mask = (vec)(lane_numbers() == (uint64_t)lane);
     *r = (point){gf_add_if(mask, r->x, p->x), gf_add_if(mask, r->s, p->s),
                  gf_add_if(mask, r->z, p->z), gf_add_if(mask, r->t, p->t)};
 }
@@ -33,17 +30,27 @@ int lb_init(void) {
 }
 
 int lb_scalarmult_base(uint8_t *out, const uint8_t *k) {
-    lane_digits digits;
-    digits_share_out(&digits, k);
+    digit_string digits[STRINGS];
+    digits_share_out(digits, k);
 
-    point product;
+    point sum = {0}, upper;
     for (int i = 0; i < SHARE; i++) {
-        window_add(&product, &tables[i], &digits, i, 1, i == 0);
-        if (i < SHARE - 1) {
+        point term = look_up(&tables[i], digit_at(&digits[0], i), 1);
+#if !KOBLITZ
+        point other = point_psi(look_up(&tables[i], digit_at(&digits[1], i), 1));
+        term = with_t(rescaled(point_sum(term, other, 2)));
+#endif
+        sum = i == 0 ? term : with_t(rescaled(point_sum(sum, term, KOBLITZ)));
+    }
+    point product = sum;
+    UNROLL for (int distance = 1; distance < LANES; distance *= 2) {
+        if (distance > 1) {
             point_set_t(&product);
         }
+        point_exchange(&upper, &product, distance);
+        upper.t = gf_exchange(product.t, distance);
+        point_add(&product, &product, &upper);
     }
-    lanes_sum(&product, 0);
     point_write_first(out, &product);
     return 0;
 }

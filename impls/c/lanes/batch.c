@@ -3,6 +3,11 @@
 #include <ladderboard.h>
 
 #include "convert.h"
+
+/* Only GFNI makes the second table cheaper than the Frobenius maps that it saves. */
+#if KOBLITZ && defined(__GFNI__) && !defined(HALVED)
+#define HALVED 1
+#endif
 #include "window.h"
 
 int lb_init(void) {
@@ -14,15 +19,17 @@ static int at_most(size_t count, int limit) {
     return count < (size_t)limit ? (int)count : limit;
 }
 
-/* Spare lanes multiply by 1, as an X of 0 would spoil the inversion that their lane shares. */
-OUTLINE void multiply(point *r, const table *t, const uint8_t *k, int count) {
-    lane_digits digits = {{{(vec){0} + 1}}};
-    for (int lane = 0; lane < count; lane++) {
-        uint64_t own[PARTS][DIGIT_WORDS];
-        recode(own, k + lane * LB_SCALAR_BYTES);
-        digits_to_lane(&digits, lane, own, 0);
+OUTLINE void multiply(point *r, const table *first, const uint8_t *k, int count) {
+    table tables[PARTS];
+    tables[0] = *first;
+    table_for_second_part(tables);
+
+    digit_string digits[PARTS];
+    digits_of_each(digits, k, count);
+    if (HALVED) {
+        digits[PARTS - 1] = digits_skip(digits[0], (vec){0} + PART_DIGITS);
     }
-    window_multiply(r, t, &digits, DIGITS, 1);
+    window_multiply(r, tables, digits, PART_DIGITS, 1);
 }
 
 /* From 1 to GROUP LANES products. */

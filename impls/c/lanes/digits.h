@@ -1,5 +1,5 @@
-/* A scalar as PARTS strings of DIGITS digits. A digit is four bits in two's complement, from -8 to
- * 7, and stands for a multiple of the point. Every function is constant-time. */
+/* A scalar as STRINGS strings of DIGITS digits. A digit is four bits in two's complement, from -8
+ * to 7, and stands for a multiple of the point. Every function is constant-time. */
 #ifndef LANES_DIGITS_H
 #define LANES_DIGITS_H
 
@@ -15,48 +15,70 @@ typedef struct {
     enum { SHIFTED, PLUS_P, MINUS_P } how;
 } recipe;
 
+/* Digits for each lane, lowest first. */
+typedef struct {
+    vec words[DIGIT_WORDS];
+} digit_string;
+
+/* The result of split, for each lane. */
+typedef struct {
+    vec r[2][SPLIT_WORDS];
+} split_scalars;
+
+/* Each gives STRINGS, RECIPES, recode_init, and recode, which writes that many strings. */
 #if KOBLITZ
 #include "digits_tau.h"
 #else
 #include "digits_binary.h"
 #endif
 
-/* Digits for each lane, lowest first. */
-typedef struct {
-    vec words[PARTS][DIGIT_WORDS];
-} lane_digits;
-
-/* Gives a lane the digits from number `first` on, which is public. */
-INLINE void digits_to_lane(lane_digits *r, int lane, uint64_t digits[PARTS][DIGIT_WORDS],
-                           int first) {
-    const int skipped = first / 16, bits = first % 16 * 4;
-    UNROLL for (int part = 0; part < PARTS; part++) {
-        UNROLL for (int i = 0; i < DIGIT_WORDS; i++) {
-            uint64_t low = i + skipped < DIGIT_WORDS ? digits[part][i + skipped] : 0;
-            uint64_t high = i + skipped + 1 < DIGIT_WORDS ? digits[part][i + skipped + 1] : 0;
+/* Lane i gets the digits of scalar i. The lanes beyond `count` >= 1 repeat the last. */
+INLINE void digits_of_each(digit_string r[STRINGS], const uint8_t *k, int count) {
+    split_scalars all;
+    uint64_t own[2][SPLIT_WORDS] = {{0}};
+    for (int lane = 0; lane < LANES; lane++) {
+        if (lane < count) {
+            split(own, k + lane * LB_SCALAR_BYTES);
+        }
+        UNROLL for (int i = 0; i < 2 * SPLIT_WORDS; i++) {
             UNROLL for (int half = 0; half < LANE_WORDS; half++) {
-                r->words[part][i][lane * LANE_WORDS + half] = low >> bits | high << 1
-                                                                                 << (63 - bits);
+                all.r[i % 2][i / 2][lane * LANE_WORDS + half] = own[i % 2][i / 2];
             }
         }
     }
+    recode(r, &all);
+}
+
+/* The string without its lowest digits, a public number of them for each lane. */
+INLINE digit_string digits_skip(digit_string s, vec count) {
+    digit_string r = {0};
+    UNROLL for (int i = 0; i < DIGIT_WORDS; i++) {
+        UNROLL for (int j = i; j < DIGIT_WORDS; j++) {
+            r.words[i] |= vec_slide(s.words[j], 4 * count - (uint64_t)(64 * (j - i)));
+        }
+    }
+    return r;
 }
 
 /* One scalar is cut into runs of SHARE digits, and lane i takes run i. */
 #define SHARE ((DIGITS + LANES - 1) / LANES)
 
-INLINE void digits_share_out(lane_digits *r, const uint8_t *k) {
-    uint64_t digits[PARTS][DIGIT_WORDS];
-    recode(digits, k);
-    *r = (lane_digits){0};
-    UNROLL for (int lane = 0; lane < LANES; lane++) {
-        digits_to_lane(r, lane, digits, lane * SHARE);
+INLINE void digits_share_out(digit_string r[STRINGS], const uint8_t *k) {
+    uint64_t own[2][SPLIT_WORDS];
+    split(own, k);
+    split_scalars all;
+    UNROLL for (int i = 0; i < 2 * SPLIT_WORDS; i++) {
+        all.r[i % 2][i / 2] = (vec){0} + own[i % 2][i / 2];
+    }
+    recode(r, &all);
+    UNROLL for (int i = 0; i < STRINGS; i++) {
+        r[i] = digits_skip(r[i], lane_numbers() * SHARE);
     }
 }
 
 /* Digit i of each lane, as a number below 16 in every byte. */
-INLINE vec digit_at(const lane_digits *digits, int part, int i) {
-    return vec_spread(digits->words[part][i / 16] >> i % 16 * 4 & 15);
+INLINE vec digit_at(const digit_string *s, int i) {
+    return vec_spread(s->words[i / 16] >> i % 16 * 4 & 15);
 }
 
 #endif

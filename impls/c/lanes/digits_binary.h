@@ -1,5 +1,6 @@
-/* On GLS254, k P = r0 P + r1 psi(P), and each part is written in base 16. Part of digits.h. */
-#define PARTS 2
+/* On GLS254, k P = r0 P + r1 psi(P), and each of r0 and r1 is written in base 16. Part of digits.h.
+ */
+#define STRINGS 2
 
 static const recipe RECIPES[MULTIPLES - 1] = {
     {2, 1, SHIFTED}, {3, 2, PLUS_P},  {4, 2, SHIFTED}, {6, 3, SHIFTED},
@@ -9,14 +10,10 @@ static const recipe RECIPES[MULTIPLES - 1] = {
 static void recode_init(void) {}
 
 /* Adding 8 to every digit makes them the plain ones of a positive number, as |r| < 2^128/3. */
-OUTLINE void recode(uint64_t digits[PARTS][DIGIT_WORDS], const uint8_t *k) {
-    const unsigned __int128 eights = ~(unsigned __int128)0 / 15 * 8;
-    uint64_t r[2][SPLIT_WORDS];
-    split(r, k);
-    UNROLL for (int part = 0; part < PARTS; part++) {
-        unsigned __int128 all =
-            (((unsigned __int128)r[part][1] << 64 | r[part][0]) + eights) ^ eights;
-        digits[part][0] = (uint64_t)all;
-        digits[part][1] = (uint64_t)(all >> 64);
+INLINE void recode(digit_string strings[STRINGS], const split_scalars *k) {
+    const uint64_t eights = 0x8888888888888888;
+    UNROLL for (int i = 0; i < STRINGS; i++) {
+        vec low = k->r[i][0] + eights, carry = (k->r[i][0] | ~low) >> 63;
+        strings[i] = (digit_string){{low ^ eights, (k->r[i][1] + eights + carry) ^ eights}};
     }
 }

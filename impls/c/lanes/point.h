@@ -86,9 +86,14 @@ INLINE point point_sum(point p, point q, int affine) {
     return (point){.x = gf_add(a, d), .s = s, .z = gf_add(f, g)};
 }
 
-/* From the scale 1 to the scale c, without T. */
+/* From the scale 1 to the scale c, or from c to b. T is left out. */
 INLINE point rescaled(point p) {
     return (point){.x = p.x, .s = mul_c(p.s), .z = mul_c(p.z)};
+}
+
+/* From the scale c to the scale 1, or from b to c. */
+INLINE point unscaled(point p) {
+    return (point){mul_c(p.x), mul_c(p.s), p.z, mul_c(p.t)};
 }
 
 /* r = p + q, without T. r may be p or q. */

@@ -2,6 +2,12 @@
  * are shifted into place and summed. On a Koblitz curve those long shifts cost little. */
 #include <ladderboard.h>
 
+/* On GLS254 the long shifts are doublings, which more lanes cannot share. Two lanes then do as
+ * well as four, and Intel's cores have a third port for the narrower vectors. */
+#if defined(LB_CURVE_GLS254)
+#define MOST_VECTOR_BITS 256
+#endif
+
 #include "convert.h"
 #include "window.h"
 
@@ -10,25 +16,45 @@
 #define AFFINE (SHARE * PARTS > 32)
 #endif
 
+/* p = the lanes `distance` above, shifted by `places`, with T. */
+INLINE void fetch_shifted(point *r, const point *p, int distance, int places) {
+    point_exchange(r, p, distance);
+#if KOBLITZ
+    /* The upper lanes of X are not needed again, so they carry Z. */
+    r->x = gf_add_if((vec)((lane_numbers() & distance) != 0), r->x, gf_add(r->x, p->z));
+    coordinate_shift(&r->x, places);
+    coordinate_shift(&r->s, places);
+    r->z = gf_exchange(r->x, distance);
+    point_set_t(r);
+#else
+    point_shift(r, places);
+#endif
+}
+
 int lb_init(void) {
     window_init();
     return 0;
 }
 
 int lb_scalarmult(uint8_t *out, const uint8_t *k, const uint8_t *p) {
-    table t;
-    point_read(&t.multiples[0], p, 1);
-    table_fill(&t);
+    table tables[PARTS];
+    point_read(&tables[0].multiples[0], p, 1);
+    table_fill(tables);
     if (AFFINE) {
-        tables_make_affine(&t, 1);
+        tables_make_affine(tables, 1);
     }
+    table_for_second_part(tables);
 
-    lane_digits digits;
-    digits_share_out(&digits, k);
+    digit_string digits[PARTS];
+    digits_share_out(digits, k);
 
-    point product;
-    window_multiply(&product, &t, &digits, SHARE, AFFINE);
-    lanes_sum(&product, SHARE * DIGIT_PLACES);
+    point product, upper;
+    window_multiply(&product, tables, digits, SHARE, AFFINE);
+    UNROLL for (int distance = 1; distance < LANES; distance *= 2) {
+        fetch_shifted(&upper, &product, distance, distance * SHARE * DIGIT_PLACES);
+        point_set_t(&product);
+        point_add(&product, &product, &upper);
+    }
     point_write_first(out, &product);
     return 0;
 }

@@ -10,20 +10,22 @@
 #define TAU_SQUARINGS (TAU_NORM / 2)
 #define DIGIT_PLACES (4 / TAU_SQUARINGS)
 
-/* p = tau^places p, with T, which p need not have. Cost: 1 M, and 3 S for each squaring of tau. */
-OUTLINE void point_shift(point *p, int places) {
-    gf x = p->x, s = p->s, z = p->z;
-    if (places > DIGIT_PLACES) {
-        gf_base_sqr_times(&p->x, places * TAU_SQUARINGS);
-        gf_base_sqr_times(&p->z, places * TAU_SQUARINGS);
-        gf_base_sqr_times(&p->s, places * TAU_SQUARINGS);
-    } else {
-        for (int i = 0; i < places * TAU_SQUARINGS; i++) {
-            x = gf_base_sqr(x), z = gf_base_sqr(z), s = gf_base_sqr(s);
-        }
-        p->x = x, p->s = s, p->z = z;
+/* tau^places p at the same scale, without T. Cost: 3 S for each squaring of tau. */
+INLINE point frobenius(point p, int places) {
+    for (int i = 0; i < places * TAU_SQUARINGS; i++) {
+        p = (point){.x = gf_base_sqr(p.x), .z = gf_base_sqr(p.z), .s = gf_base_sqr(p.s)};
     }
-    point_set_t(p);
+    return p;
+}
+
+/* a, moved up by many places. */
+INLINE void coordinate_shift(gf *a, int places) {
+    gf_base_sqr_times(a, places * TAU_SQUARINGS);
+}
+
+/* p = tau^places p, with T, which p need not have. */
+OUTLINE void point_shift(point *p, int places) {
+    *p = with_t(frobenius(*p, places));
 }
 
 #else
@@ -61,8 +63,7 @@ INLINE point double_psi(point p, int times) {
 
 /* p = 2^places p, with T, which p need not have. `places` is 1 or a multiple of 4. */
 OUTLINE void point_shift(point *p, int places) {
-    point r = double_psi((point){.x = mul_c(p->x), .s = mul_c(p->s), .z = p->z}, places);
-    r = (point){mul_c(r.x), mul_c(r.s), r.z, mul_c(r.t)};
+    point r = unscaled(double_psi(unscaled(*p), places));
     *p = places == 1 ? point_negated(point_psi(r)) : r;
 }
 

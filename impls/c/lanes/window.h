@@ -64,71 +64,53 @@ INLINE point look_up(const table *t, vec digit, int affine) {
     return r;
 }
 
-#if KOBLITZ
-
-/* The multiple for digit i. */
-INLINE point window_term(const table *t, const lane_digits *digits, int i, int affine) {
-    return look_up(t, digit_at(digits, 0, i), affine);
-}
-
-#else
-
-/* The multiple for digit i of both parts, at the scale 1 and without T. */
-INLINE point both_parts(const table *t, const lane_digits *digits, int i, int affine) {
-    point first = look_up(t, digit_at(digits, 0, i), affine);
-    return point_sum(first, point_psi(look_up(t, digit_at(digits, 1, i), affine)), 2 * affine);
-}
-
-INLINE point window_term(const table *t, const lane_digits *digits, int i, int affine) {
-    return with_t(rescaled(both_parts(t, digits, i, affine)));
-}
-
+/* A window takes a digit from each of PARTS strings, and each string has its own table. On GLS254
+ * the second is for psi(P). On a Koblitz curve there is a second only with HALVED: it is for the
+ * upper half of the digits, and saves half of the Frobenius maps. */
+#if !defined(HALVED)
+#define HALVED 0
 #endif
+#define PARTS (STRINGS + HALVED)
+#define PART_DIGITS ((DIGITS + HALVED) / (1 + HALVED))
 
-/* Adds the term to r, and leaves out T. At the start r is ignored. */
-INLINE void window_add(point *r, const table *t, const lane_digits *digits, int i, int affine,
-                       int start) {
-    point term = window_term(t, digits, i, affine);
-    if (!start) {
-        term = rescaled(point_sum(*r, term, affine && KOBLITZ));
+/* Makes the second table from the first, which with HALVED is affine. */
+INLINE void table_for_second_part(table tables[PARTS]) {
+    for (int i = 0; i < MULTIPLES * (PARTS - 1); i++) {
+        point *multiple = &tables[PARTS - 1].multiples[i];
+#if KOBLITZ
+        *multiple = tables[0].multiples[i];
+        coordinate_shift(&multiple->x, PART_DIGITS * DIGIT_PLACES);
+        coordinate_shift(&multiple->s, PART_DIGITS * DIGIT_PLACES);
+#else
+        *multiple = point_psi(tables[0].multiples[i]);
+#endif
     }
-    r->x = term.x, r->s = term.s, r->z = term.z;
+}
+
+/* The sum so far, moved up by a digit: from the scale 1 to the one that the next term asks for. */
+INLINE point next_window(point sum) {
+#if KOBLITZ
+    sum = rescaled(frobenius(sum, DIGIT_PLACES));
+    return with_t(PARTS == 2 ? rescaled(sum) : sum);
+#else
+    return double_psi(sum, DIGIT_PLACES);
+#endif
 }
 
 /* r = what the first `count` digits of each lane stand for, by Horner's rule, without T. */
-INLINE void window_multiply(point *r, const table *t, const lane_digits *digits, int count,
-                            int affine) {
-#if KOBLITZ
-    for (int i = count - 1; i >= 0; i--) {
-        window_add(r, t, digits, i, affine, i == count - 1);
-        if (i > 0) {
-            point_shift(r, DIGIT_PLACES);
-        }
-    }
-#else
-    /* The scales b and 1 meet in each addition, so the loop never rescales. */
+INLINE void window_multiply(point *r, const table tables[PARTS], const digit_string digits[PARTS],
+                            int count, int affine) {
     point sum = {0};
     for (int i = count - 1; i >= 0; i--) {
-        point term = both_parts(t, digits, i, affine);
-        sum = i == count - 1 ? term : point_sum(double_psi(sum, DIGIT_PLACES), with_t(term), 0);
+        point term = look_up(&tables[0], digit_at(&digits[0], i), affine);
+#if PARTS == 2
+        term = point_sum(term, look_up(&tables[1], digit_at(&digits[1], i), affine), 2 * affine);
+        sum = i == count - 1 ? term : point_sum(next_window(sum), with_t(term), 0);
+#else
+        sum = i == count - 1 ? unscaled(term) : point_sum(next_window(sum), term, affine);
+#endif
     }
     *r = rescaled(sum);
-#endif
-}
-
-/* Sums the lanes of p into the first, each shifted by `places` more than the one before. */
-INLINE void lanes_sum(point *p, int places) {
-    UNROLL for (int distance = 1; distance < LANES; distance *= 2) {
-        point upper;
-        point_exchange(&upper, p, distance);
-        point_set_t(p);
-        if (places > 0) {
-            point_shift(&upper, distance * places);
-        } else {
-            upper.t = gf_exchange(p->t, distance);
-        }
-        point_add(p, p, &upper);
-    }
 }
 
 static void window_init(void) {

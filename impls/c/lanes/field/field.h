@@ -35,9 +35,18 @@ INLINE gf gf_add3(gf a, gf b, gf c) {
 /* a + b in the lanes where the mask is all ones, and a in the others. */
 INLINE gf gf_add_if(vec mask, gf a, gf b) {
     UNROLL for (int i = 0; i < GF_WORDS; i++) {
-        a.w[i] ^= b.w[i] & mask;
+        a.w[i] = vec_add_if(mask, a.w[i], b.w[i]);
     }
     return a;
+}
+
+/* The number of each word's lane. */
+INLINE vec lane_numbers(void) {
+    vec numbers = {0};
+    UNROLL for (int i = 0; i < VEC_WORDS; i++) {
+        numbers[i] = i / LANE_WORDS;
+    }
+    return numbers;
 }
 
 /* Lane i of the result is lane i XOR distance of a. */
@@ -56,7 +65,8 @@ INLINE gf gf_exchange(gf a, int distance) {
 INLINE column word_product(vec a, vec b, int quadratic) {
     column r = column_product(a, b);
     if (quadratic) {
-        r = (column){r.first ^ r.second, r.second ^ vec_clmul(a, 0, b, 1) ^ vec_clmul(a, 1, b, 0)};
+        r = (column){r.first ^ r.second,
+                     vec_add3(r.second, vec_clmul(a, 0, b, 1), vec_clmul(a, 1, b, 0))};
     }
     return r;
 }

@@ -14,7 +14,6 @@ static inline void matrix_set(matrix *m, int from, const gf *image) {
 
 /* Cost: 64 n^2 ANDs and as many XORs for n words. */
 OUTLINE void matrix_apply(gf *a, const matrix *m) {
-    typedef int64_t signed_vec __attribute__((vector_size(sizeof(vec))));
     gf sum = {0};
     for (int i = 0; i < GF_WORDS; i++) {
         const int bits = i < GF_WORDS - 1 ? 64 : MATRIX_BITS - 64 * i;

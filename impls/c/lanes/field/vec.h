@@ -1,7 +1,7 @@
 /* A vector of 64-bit words: the only file that knows how wide it is.
  *
  * It is the widest on which the enabled instructions multiply, up to MOST_VECTOR_BITS. The C
- * operators work on it word by word, and with AVX-512 the compiler fuses them into vpternlog. Words
+ * operators work on it word by word. Words
  * 2i and 2i + 1 are a pair, which is what one carry-less product fills. */
 #ifndef LANES_VEC_H
 #define LANES_VEC_H
@@ -31,6 +31,7 @@ typedef __m128i native_vec;
 #endif
 
 typedef uint64_t vec __attribute__((vector_size(8 * VEC_WORDS)));
+typedef int64_t signed_vec __attribute__((vector_size(8 * VEC_WORDS)));
 
 /* Field arithmetic is inlined into each point formula, and the formulas are called. With a
  * sanitizer, that much inlining is slow to compile. */
@@ -56,6 +57,23 @@ typedef uint64_t vec __attribute__((vector_size(8 * VEC_WORDS)));
 #else
 #define vec_funnel(high, low, bits) ((high) << (bits) ^ (low) >> (64 - (bits)))
 #endif
+
+/* a + b + c and a + (b AND mask). Left to itself, gcc orders long sums so that they do not fuse. */
+#if defined(__AVX512VL__)
+#define TERNARY(a, b, c, truth)                                                                    \
+    ((vec)INTRINSIC(ternarylogic_epi64)((native_vec)(a), (native_vec)(b), (native_vec)(c), truth))
+#define vec_add3(a, b, c) TERNARY(a, b, c, 0x96)
+#define vec_add_if(mask, a, b) TERNARY(a, mask, b, 0x78)
+#else
+#define vec_add3(a, b, c) ((a) ^ (b) ^ (c))
+#define vec_add_if(mask, a, b) ((a) ^ ((b) & (mask)))
+#endif
+
+/* a >> bits, where a negative count shifts left, and a long one gives 0. */
+INLINE vec vec_slide(vec a, vec bits) {
+    return (vec)(INTRINSIC(srlv_epi64)((native_vec)a, (native_vec)bits) |
+                 INTRINSIC(sllv_epi64)((native_vec)a, (native_vec)-bits));
+}
 
 /* In each pair, the 32-bit quarters with these numbers. */
 #define vec_quarters(a, i, j, k, l)                                                                \
