@@ -29,28 +29,36 @@ int lb_init(void) {
     return 0;
 }
 
+/* On a Koblitz curve the term is affine. */
+OUTLINE void add_term(point *sum, const point *term) {
+    *sum = with_t(rescaled(point_sum(*sum, *term, KOBLITZ)));
+}
+
 int lb_scalarmult_base(uint8_t *out, const uint8_t *k) {
     digit_string digits[STRINGS];
     digits_share_out(digits, k);
 
-    point sum = {0}, upper;
+    point sum, upper;
     for (int i = 0; i < SHARE; i++) {
         point term = look_up(&tables[i], digit_at(&digits[0], i), 1);
 #if !KOBLITZ
         point other = point_psi(look_up(&tables[i], digit_at(&digits[1], i), 1));
         term = with_t(rescaled(point_sum(term, other, 2)));
 #endif
-        sum = i == 0 ? term : with_t(rescaled(point_sum(sum, term, KOBLITZ)));
+        if (i == 0) {
+            sum = term;
+        } else {
+            add_term(&sum, &term);
+        }
     }
-    point product = sum;
     UNROLL for (int distance = 1; distance < LANES; distance *= 2) {
         if (distance > 1) {
-            point_set_t(&product);
+            point_set_t(&sum);
         }
-        point_exchange(&upper, &product, distance);
-        upper.t = gf_exchange(product.t, distance);
-        point_add(&product, &product, &upper);
+        point_exchange(&upper, &sum, distance);
+        upper.t = gf_exchange(sum.t, distance);
+        point_add(&sum, &sum, &upper);
     }
-    point_write_first(out, &product);
+    point_write_first(out, &sum);
     return 0;
 }

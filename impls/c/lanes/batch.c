@@ -4,8 +4,8 @@
 
 #include "convert.h"
 
-/* Only GFNI makes the second table cheaper than the Frobenius maps that it saves. */
-#if KOBLITZ && defined(__GFNI__) && !defined(HALVED)
+/* Only here does the second table cost less than the Frobenius maps that it saves. */
+#if defined(LB_CURVE_K283) && defined(__GFNI__)
 #define HALVED 1
 #endif
 #include "window.h"
@@ -19,17 +19,13 @@ static int at_most(size_t count, int limit) {
     return count < (size_t)limit ? (int)count : limit;
 }
 
-OUTLINE void multiply(point *r, const table *first, const uint8_t *k, int count) {
-    table tables[PARTS];
-    tables[0] = *first;
-    table_for_second_part(tables);
-
+OUTLINE void multiply(point *r, const table *t, const uint8_t *k, int count) {
     digit_string digits[PARTS];
     digits_of_each(digits, k, count);
     if (HALVED) {
         digits[PARTS - 1] = digits_skip(digits[0], (vec){0} + PART_DIGITS);
     }
-    window_multiply(r, tables, digits, PART_DIGITS, 1);
+    window_multiply(r, t, digits, PART_DIGITS, 1);
 }
 
 /* From 1 to GROUP LANES products. */

@@ -11,10 +11,8 @@
 #include "convert.h"
 #include "window.h"
 
-/* An affine table costs an inversion, which a short run does not repay. */
-#ifndef AFFINE
-#define AFFINE (SHARE * PARTS > 32)
-#endif
+/* An affine table costs an inversion, which only all the digits repay. */
+#define AFFINE (LANES == 1)
 
 /* p = the lanes `distance` above, shifted by `places`, with T. */
 INLINE void fetch_shifted(point *r, const point *p, int distance, int places) {
@@ -37,19 +35,18 @@ int lb_init(void) {
 }
 
 int lb_scalarmult(uint8_t *out, const uint8_t *k, const uint8_t *p) {
-    table tables[PARTS];
-    point_read(&tables[0].multiples[0], p, 1);
-    table_fill(tables);
+    table t;
+    point_read(&t.multiples[0], p, 1);
+    table_fill(&t);
     if (AFFINE) {
-        tables_make_affine(tables, 1);
+        tables_make_affine(&t, 1);
     }
-    table_for_second_part(tables);
 
     digit_string digits[PARTS];
     digits_share_out(digits, k);
 
     point product, upper;
-    window_multiply(&product, tables, digits, SHARE, AFFINE);
+    window_multiply(&product, &t, digits, SHARE, AFFINE);
     UNROLL for (int distance = 1; distance < LANES; distance *= 2) {
         fetch_shifted(&upper, &product, distance, distance * SHARE * DIGIT_PLACES);
         point_set_t(&product);

@@ -46,7 +46,7 @@ INLINE point point_psi(point p) {
  *   Y2 = (Y (Y + D + T) + (a + b) Z2)^2 + (a + 1) T2.
  *
  * psi cancels the last term, and turns three of the squares into the cheaper gf_base_sqr. It costs
- * nothing to undo, as psi^4 = 1. Cost: 1 M + 2 S, and 2 M + 4 S a step. */
+ * nothing to undo, as psi^4 = 1. Cost: 1 M + 1 S, and 2 M + 4 S a step. */
 INLINE point double_psi(point p, int times) {
     gf x = p.x, z = p.z, t = gf_mul(x, z);
     gf y = gf_add3(p.s, gf_sqr(x), mul_a(t));
@@ -56,9 +56,13 @@ INLINE point double_psi(point p, int times) {
         gf root = gf_mul(y, gf_add3(y, d, t)), z2 = gf_conjugate(z);
         x = gf_base_sqr(d);
         t = gf_mul(x, z);
-        y = gf_base_sqr(gf_add3(root, gf_conjugate_u2(z), gf_shift(z2, 54))); /* b = 1 + z^54 */
+        root = gf_add3(root, gf_conjugate_u2(z), gf_shift(z2, 54)); /* b = 1 + z^54 */
+        if (i == times - 1) {
+            root = gf_add(root, gf_conjugate(x)); /* S needs Y + X^2. */
+        }
+        y = gf_base_sqr(root);
     }
-    return (point){z, gf_add3(y, gf_sqr(x), mul_a_plus_1(t)), x, t};
+    return (point){z, gf_add(y, mul_a_plus_1(t)), x, t};
 }
 
 /* p = 2^places p, with T, which p need not have. `places` is 1 or a multiple of 4. */

@@ -74,15 +74,15 @@ INLINE point look_up(const table *t, vec digit, int affine) {
 #define PART_DIGITS ((DIGITS + HALVED) / (1 + HALVED))
 
 /* Makes the second table from the first, which with HALVED is affine. */
-INLINE void table_for_second_part(table tables[PARTS]) {
+INLINE void table_for_second_part(table *second, const table *first) {
     for (int i = 0; i < MULTIPLES * (PARTS - 1); i++) {
-        point *multiple = &tables[PARTS - 1].multiples[i];
+        point *multiple = &second->multiples[i];
 #if KOBLITZ
-        *multiple = tables[0].multiples[i];
+        multiple->x = first->multiples[i].x, multiple->s = first->multiples[i].s;
         coordinate_shift(&multiple->x, PART_DIGITS * DIGIT_PLACES);
         coordinate_shift(&multiple->s, PART_DIGITS * DIGIT_PLACES);
 #else
-        *multiple = point_psi(tables[0].multiples[i]);
+        *multiple = point_psi(first->multiples[i]);
 #endif
     }
 }
@@ -98,13 +98,15 @@ INLINE point next_window(point sum) {
 }
 
 /* r = what the first `count` digits of each lane stand for, by Horner's rule, without T. */
-INLINE void window_multiply(point *r, const table tables[PARTS], const digit_string digits[PARTS],
+INLINE void window_multiply(point *r, const table *first, const digit_string digits[PARTS],
                             int count, int affine) {
+    table second;
+    table_for_second_part(&second, first);
     point sum = {0};
     for (int i = count - 1; i >= 0; i--) {
-        point term = look_up(&tables[0], digit_at(&digits[0], i), affine);
+        point term = look_up(first, digit_at(&digits[0], i), affine);
 #if PARTS == 2
-        term = point_sum(term, look_up(&tables[1], digit_at(&digits[1], i), affine), 2 * affine);
+        term = point_sum(term, look_up(&second, digit_at(&digits[1], i), affine), 2 * affine);
         sum = i == count - 1 ? term : point_sum(next_window(sum), with_t(term), 0);
 #else
         sum = i == count - 1 ? unscaled(term) : point_sum(next_window(sum), term, affine);

@@ -5,11 +5,18 @@
 
 #include "words.h"
 
-/* z^128 = z^64 + z. The top bit of a product is 0, and so is every odd bit of a square. */
-INLINE gf gf_fold(const vec c[4], int is_square) {
+/* z^128 = z^64 + z. Every odd bit of a square is 0, so doubling its words carries nothing. */
+INLINE gf gf_fold(const vec c[4]) {
     vec top = c[2] ^ c[3];
-    vec doubled = is_square ? c[3] + c[3] : vec_funnel(c[3], top, 1);
-    return (gf){{c[0] ^ (top + top), c[1] ^ top ^ doubled}};
+    return (gf){{c[0] ^ (top + top), vec_add3(c[1], top, c[3] + c[3])}};
+}
+
+/* The same for any product, whose top bit is 0. */
+#define GF_HAS_REDUCE
+INLINE gf gf_reduce(gf_wide a) {
+    vec last = column_high(a.c[2]), top = vec_add3(column_high(a.c[1]), column_low(a.c[2]), last);
+    vec second = vec_add3(column_high(a.c[0]), column_low(a.c[1]), top);
+    return (gf){{column_low(a.c[0]) ^ (top + top), second ^ vec_funnel(last, top, 1)}};
 }
 
 INLINE gf gf_least(gf a) {

@@ -7,8 +7,7 @@
 #include "words.h"
 
 /* z^192 = z^19 + 1. What the top word spills is folded with the lowest high word. */
-INLINE gf gf_fold(const vec c[6], int is_square) {
-    (void)is_square;
+INLINE gf gf_fold(const vec c[6]) {
     vec spilt = c[3] ^ c[5] >> 45;
     return (gf){{c[0] ^ spilt ^ spilt << 19, c[1] ^ c[4] ^ vec_funnel(c[4], c[3], 19),
                  c[2] ^ c[5] ^ vec_funnel(c[5], c[4], 19)}};

@@ -6,8 +6,7 @@
 #include "words.h"
 
 /* z^256 = z^23 + z^97. What the top two words spill is folded with the lowest two high words. */
-INLINE gf gf_fold(const vec c[8], int is_square) {
-    (void)is_square;
+INLINE gf gf_fold(const vec c[8]) {
     vec h0 = c[4] ^ c[7] >> 41 ^ vec_funnel(c[7], c[6], 33), h1 = c[5] ^ c[7] >> 31;
     return (gf){{c[0] ^ h0 << 23, c[1] ^ vec_funnel(h1, h0, 23) ^ h0 << 33,
                  c[2] ^ vec_funnel(c[6], h1, 23) ^ vec_funnel(h1, h0, 33),

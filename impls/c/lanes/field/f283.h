@@ -16,8 +16,7 @@ INLINE gf gf_trim(gf a) {
 }
 
 /* z^320 = (z^5 + 1)(z^37 + z^44), by shifts: a square leaves the shifter idle. */
-INLINE gf gf_fold(const vec c[10], int is_square) {
-    (void)is_square;
+INLINE gf gf_fold(const vec c[10]) {
     gf r;
     vec below = {0};
     UNROLL for (int i = 0; i < 5; i++) {

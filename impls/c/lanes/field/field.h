@@ -6,7 +6,8 @@
  * elements of the base field, and in a field of prime degree are the plain ones.
  *
  * A field's header gives GF_DEGREE, GF_WORDS and GF_QUADRATIC; gf_fold, which reduces the words of
- * a product; and gf_least, which gives the form of least degree. */
+ * a square, and of any product unless the header has a gf_reduce of its own; and gf_least, which
+ * gives the form of least degree. */
 #ifndef LANES_FIELD_H
 #define LANES_FIELD_H
 
@@ -29,7 +30,10 @@ INLINE gf gf_add(gf a, gf b) {
 }
 
 INLINE gf gf_add3(gf a, gf b, gf c) {
-    return gf_add(gf_add(a, b), c);
+    UNROLL for (int i = 0; i < GF_WORDS; i++) {
+        a.w[i] = vec_add3(a.w[i], b.w[i], c.w[i]);
+    }
+    return a;
 }
 
 /* a + b in the lanes where the mask is all ones, and a in the others. */
@@ -112,7 +116,7 @@ INLINE gf gf_reduce(gf_wide a) {
     UNROLL for (int i = 0; i < 2 * GF_WORDS; i++) {
         c[i] = wide_word(&a, i);
     }
-    return gf_fold(c, 0);
+    return gf_fold(c);
 }
 #endif
 
@@ -136,7 +140,7 @@ INLINE gf words_square(gf a, int quadratic) {
         c[2 * i + 1] = vec_clmul(halves, 1, halves, 1);
         c[2 * i] = vec_clmul(halves, 0, halves, 0);
     }
-    return gf_fold(c, 1);
+    return gf_fold(c);
 }
 
 INLINE gf gf_sqr(gf a) {

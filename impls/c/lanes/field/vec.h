@@ -75,6 +75,11 @@ INLINE vec vec_slide(vec a, vec bits) {
                  INTRINSIC(sllv_epi64)((native_vec)a, (native_vec)-bits));
 }
 
+/* The products of the low halves, as signed numbers. */
+INLINE signed_vec vec_mul32(signed_vec a, signed_vec b) {
+    return (signed_vec)INTRINSIC(mul_epi32)((native_vec)a, (native_vec)b);
+}
+
 /* In each pair, the 32-bit quarters with these numbers. */
 #define vec_quarters(a, i, j, k, l)                                                                \
     ((vec)INTRINSIC(shuffle_epi32)((native_vec)(a), _MM_SHUFFLE(l, k, j, i)))
@@ -100,7 +105,7 @@ INLINE vec vec_opaque(vec a) {
     return a;
 }
 
-/* Each byte of `indices`, which is below 16, picks that byte of its pair in `bytes`. */
+/* A byte of `indices` below 16 picks that byte of its pair in `bytes`, and one of 128 picks 0. */
 INLINE vec vec_pick(vec bytes, vec indices) {
     return (vec)INTRINSIC(shuffle_epi8)((native_vec)bytes, (native_vec)indices);
 }
