@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from bench.common import Figure
+from bench.common import RECORD_FOLDERS, Figure
 from bench.rankings import TWIN, paper_figure, rankings
 from ladderboard.known_answers import read_known_answers, supplied_cases
 from ladderboard.plan import make_plan
@@ -27,7 +27,12 @@ from ladderboard_workers.evaluate import evaluate
 from ladderboard_workers.host import this_host
 from tests.support.submissions import IMPLS, NIST
 
-FOLDERS = [IMPLS / "c", IMPLS / "baselines"]
+FOLDERS = [
+    manifest.parent
+    for kind in ("c", "baselines")
+    for manifest in sorted((IMPLS / kind).glob("*/ladderboard.toml"))
+    if manifest.parent.name not in RECORD_FOLDERS
+]
 VECTORS = [NIST / "KeyPair.rsp", NIST / "KAS_ECC_CDH_PrimitiveTest.txt"]
 VERIFY_SECONDS = 300
 OPENSSL_RATIO = 8

@@ -6,6 +6,9 @@ from ladderboard.plan import BUDGET_SECONDS
 from ladderboard.submission.tree import Tree
 from tests.support.submissions import evaluated, planted
 
+RECORD_FOLDERS = ("lanes", "crrl")
+"""The implementations that records.py measures, and the other figures leave out."""
+
 
 class Figure(NamedTuple):
     text: str

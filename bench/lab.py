@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from bench.common import Figure, standard
+from bench.common import RECORD_FOLDERS, Figure, standard
 from ladderboard.plan import Plan, make_plan
 from ladderboard.report import FlowResult, PowerResult, VariantReport
 from ladderboard.submission.folders import gather
@@ -92,7 +92,8 @@ def rtl_attack() -> Iterator[Figure]:
 
 def _claiming(claim: str, folder: str) -> list[Variant]:
     variants = read_variants(gather([IMPLS / folder])[0])
-    return [each for each in variants if claim in each.describe().claims]
+    claiming = (each for each in variants if claim in each.describe().claims)
+    return [each for each in claiming if each.implementation not in RECORD_FOLDERS]
 
 
 def _evaluated(variants: list[Variant], plan: Plan) -> list[VariantReport]:

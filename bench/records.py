@@ -1,0 +1,155 @@
+"""Does the vector code beat the fastest public code, and how near is it to its floor?"""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from iced_x86 import Decoder, Mnemonic
+
+from bench.common import Figure
+from ladderboard.plan import BUDGET_SECONDS, make_plan
+from ladderboard.report import BenchResult, FlowResult, VariantReport
+from ladderboard.submission.folders import gather
+from ladderboard.submission.variants import Variant, read_variants, select
+from ladderboard_workers.checks.flow.answer import calls
+from ladderboard_workers.checks.subject import Subject
+from ladderboard_workers.evaluate import evaluate, evaluated
+from ladderboard_workers.host import this_host
+from ladderboard_workers.targets.native.stepper import Stepper
+from tests.support.submissions import IMPLS, manifest
+
+
+class Target(NamedTuple):
+    curve: str
+    variant: str
+    least: float
+    aim: float
+
+
+TARGETS = (
+    Target("gls254", "avx512", 1.1, 1.5),
+    Target("gls254", "avx512-batch", 3, 4.5),
+    Target("k283", "avx512", 25, 45),
+    Target("k283", "avx512-batch", 60, 120),
+)
+RIVALS = {"gls254": ("crrl/raw-1dt", "crrl/raw-2dt"), "k283": ("openssl/default",)}
+
+BENCH_SECONDS, LEAK_SECONDS = 2, 14
+_PRODUCTS = 80_000
+
+
+def records() -> Iterator[Figure]:
+    for target in TARGETS:
+        yield _against_rival(target)
+    for variant in [*_variants("c/lanes"), *_variants("baselines/crrl")]:
+        bench = _bench(variant)
+        yield Figure(f"{_name(variant)}: {_cycles(bench)}", met=bench is not None)
+
+
+def claims() -> Iterator[Figure]:
+    """Every variant, with the standard profile's budget for the two checks."""
+    plan = make_plan(["timing", "flow"], budget=BUDGET_SECONDS["standard"])
+    for variant in _variants("c/lanes"):
+        upheld, words = _constant_time(evaluate(variant, plan, this_host())[0])
+        yield Figure(f"{_name(variant)}: {words}", upheld)
+
+
+def _against_rival(target: Target) -> Figure:
+    [variant] = select(_variants("c/lanes"), [f"lanes/{target.variant}"], [target.curve])
+    rivals = [
+        (bench, each.describe().title)
+        for each in _variants("baselines")
+        if each.describe().title in RIVALS[target.curve]
+        and (each.primitive or each.curve == variant.curve)
+        and (bench := _bench(each))
+    ]
+    if not (ours := _bench(variant)) or not rivals:
+        return Figure(f"{_name(variant)}: it or its rival is unmeasured here", met=False)
+    theirs, title = min(rivals, key=lambda rival: rival[0].cycles)
+    ratio = theirs.cycles / ours.cycles
+
+    plan = make_plan(["timing", "flow"], budget=LEAK_SECONDS)
+    with evaluated(variant, plan, this_host(), lambda _: None) as evaluation:
+        upheld, words = _constant_time(evaluation.report)
+        assert isinstance(evaluation.subject, Subject)
+        products = _carry_less_products(evaluation.subject)
+    floor = sum(count * _cycles_a_product(width) for width, count in products.items())
+    return Figure(
+        f"{_name(variant)}: {_cycles(ours)}, and {title} {_cycles(theirs)}: {ratio:.2f} times as "
+        f"fast (at least {target.least}, aim {target.aim})\n         {words}\n         "
+        f"{sum(products.values()):,.0f} carry-less products: a floor of {floor:,.0f} cycles, and "
+        f"it takes {ours.cycles / floor:.2f} times that",
+        ratio >= target.least and upheld,
+    )
+
+
+def _constant_time(report: VariantReport) -> tuple[bool, str]:
+    """Upheld here means by both checks, and for `flow` by an engine that saw the timed binary."""
+    verdicts, flow = report.progress().checks, report.checks.flow
+    engines = flow.engines if isinstance(flow, FlowResult) else []
+    timed = [engine for engine in engines if getattr(flow, engine).timed_binary]
+    clean = {"verify": "correct", "timing": "no-leak-found", "flow": "no-leak-found"}
+    words = ", ".join(f"{check} {verdicts[check]}" for check in clean)
+    upheld = all(verdicts[check] == verdict for check, verdict in clean.items()) and bool(timed)
+    return upheld, f"{words}; on the timed binary by {' and '.join(timed) or 'no engine'}"
+
+
+def _carry_less_products(subject: Subject) -> dict[str, float]:
+    """Those executed for each point multiplication, by the kind of register."""
+    count, binary = subject.operation.timing_count, subject.build.timed
+    with closing(subject.build.start()) as program:
+        stepper = Stepper(program)
+        steps = stepper.trace(calls(subject)[0], count, lambda *_: True).steps
+    products: Counter[str] = Counter()
+    for address, times in Counter(steps["address"].tolist()).items():
+        instruction = Decoder(64, binary.code_at(address - stepper.image + binary.start)).decode()
+        if instruction.mnemonic == Mnemonic.VPCLMULQDQ:
+            products[format(instruction, "i").split()[1][:3]] += times
+    return {width: times / max(count, 1) for width, times in products.items()}
+
+
+@cache
+def _cycles_a_product(width: str) -> float:
+    keys = manifest(
+        name="clmul-rate",
+        operation="custom",
+        primitive="clmul",
+        bytes={"secret": 1, "public": 1, "out": 1},
+        defines={"WIDTH": width, "PRODUCTS": _PRODUCTS},
+    )
+    source = Path(__file__).with_name("clmul_rate.c").read_bytes()
+    [variant] = read_variants({"ladderboard.toml": keys, "clmul_rate.c": source})
+    if not (bench := _measure(variant)):
+        raise RuntimeError("the multiplier's rate could not be measured")
+    return bench.cycles / _PRODUCTS
+
+
+@cache
+def _variants(folder: str) -> list[Variant]:
+    return read_variants(gather([IMPLS / folder])[0])
+
+
+_benches: dict[tuple[str, ...], BenchResult | None] = {}
+
+
+def _bench(variant: Variant) -> BenchResult | None:
+    if variant.identity not in _benches:
+        _benches[variant.identity] = _measure(variant)
+    return _benches[variant.identity]
+
+
+def _measure(variant: Variant) -> BenchResult | None:
+    plan = make_plan(["bench"], budget=BENCH_SECONDS)
+    bench = evaluate(variant, plan, this_host())[0].checks.bench
+    return bench if isinstance(bench, BenchResult) else None
+
+
+def _cycles(bench: BenchResult | None) -> str:
+    return f"{bench.cycles:,.0f} cycles{' (noisy)' * bench.noisy}" if bench else "unmeasured"
+
+
+def _name(variant: Variant) -> str:
+    return f"{variant.describe().title} on {variant.primitive or variant.curve.id}"
