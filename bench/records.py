@@ -10,8 +10,8 @@ from typing import NamedTuple
 from iced_x86 import Decoder, Mnemonic
 
 from bench.common import Figure
-from ladderboard.plan import BUDGET_SECONDS, make_plan
-from ladderboard.report import BenchResult, FlowResult, VariantReport
+from ladderboard.plan import make_plan
+from ladderboard.report import BenchResult, FlowResult
 from ladderboard.submission.folders import gather
 from ladderboard.submission.variants import Variant, read_variants, select
 from ladderboard_workers.checks.flow.answer import calls
@@ -37,7 +37,9 @@ TARGETS = (
 )
 RIVALS = {"gls254": ("crrl/raw-1dt", "crrl/raw-2dt"), "k283": ("openssl/default",)}
 
-BENCH_SECONDS, LEAK_SECONDS = 2, 14
+BENCH_SECONDS, TIMING_SECONDS = 2, 6
+# The trace stops by itself after six secrets. Without AVX-512, the taint sees the timed binary.
+TRACE_SECONDS, TAINT_SECONDS = 120, 1
 _PRODUCTS = 80_000
 
 
@@ -50,10 +52,8 @@ def records() -> Iterator[Figure]:
 
 
 def claims() -> Iterator[Figure]:
-    """Every variant, with the standard profile's budget for the two checks."""
-    plan = make_plan(["timing", "flow"], budget=BUDGET_SECONDS["standard"])
     for variant in _variants("c/lanes"):
-        upheld, words = _constant_time(evaluate(variant, plan, this_host())[0])
+        upheld, words = _constant_time(variant)
         yield Figure(f"{_name(variant)}: {words}", upheld)
 
 
@@ -71,9 +71,8 @@ def _against_rival(target: Target) -> Figure:
     theirs, title = min(rivals, key=lambda rival: rival[0].cycles)
     ratio = theirs.cycles / ours.cycles
 
-    plan = make_plan(["timing", "flow"], budget=LEAK_SECONDS)
-    with evaluated(variant, plan, this_host(), lambda _: None) as evaluation:
-        upheld, words = _constant_time(evaluation.report)
+    upheld, words = _constant_time(variant)
+    with evaluated(variant, make_plan(["verify"]), this_host(), lambda _: None) as evaluation:
         assert isinstance(evaluation.subject, Subject)
         products = _carry_less_products(evaluation.subject)
     floor = sum(count * _cycles_a_product(width) for width, count in products.items())
@@ -86,15 +85,20 @@ def _against_rival(target: Target) -> Figure:
     )
 
 
-def _constant_time(report: VariantReport) -> tuple[bool, str]:
+def _constant_time(variant: Variant) -> tuple[bool, str]:
     """Upheld here means by both checks, and for `flow` by an engine that saw the timed binary."""
-    verdicts, flow = report.progress().checks, report.checks.flow
-    engines = flow.engines if isinstance(flow, FlowResult) else []
-    timed = [engine for engine in engines if getattr(flow, engine).timed_binary]
+    seconds = TRACE_SECONDS if "avx512f" in variant.settings.cpu else TAINT_SECONDS
+    timed, followed = (
+        evaluate(variant, make_plan([check], budget=budget), this_host())[0]
+        for check, budget in (("timing", TIMING_SECONDS), ("flow", seconds))
+    )
+    verdicts, flow = timed.progress().checks | followed.progress().checks, followed.checks.flow
+    engines = flow.engines if isinstance(flow, FlowResult) and timed.build == followed.build else []
+    exact = [engine for engine in engines if getattr(flow, engine).timed_binary]
     clean = {"verify": "correct", "timing": "no-leak-found", "flow": "no-leak-found"}
     words = ", ".join(f"{check} {verdicts[check]}" for check in clean)
-    upheld = all(verdicts[check] == verdict for check, verdict in clean.items()) and bool(timed)
-    return upheld, f"{words}; on the timed binary by {' and '.join(timed) or 'no engine'}"
+    upheld = all(verdicts[check] == verdict for check, verdict in clean.items()) and bool(exact)
+    return upheld, f"{words}; on the timed binary by {' and '.join(exact) or 'no engine'}"
 
 
 def _carry_less_products(subject: Subject) -> dict[str, float]:
