@@ -10,10 +10,10 @@ int main(void) {
     printf("%d\n", DIGITS);
     uint8_t k[LB_SCALAR_BYTES];
     while (fread(k, sizeof k, 1, stdin)) {
-        uint64_t digits[PARTS][DIGIT_WORDS];
-        recode(digits, k);
-        for (int i = 0; i < PARTS * DIGIT_WORDS; i++) {
-            printf("%c%" PRIu64, i ? ',' : '[', digits[i / DIGIT_WORDS][i % DIGIT_WORDS]);
+        digit_string digits[STRINGS];
+        digits_of_each(digits, k, 1);
+        for (int i = 0; i < STRINGS * DIGIT_WORDS; i++) {
+            printf("%c%" PRIu64, i ? ',' : '[', digits[i / DIGIT_WORDS].words[i % DIGIT_WORDS][0]);
         }
         printf("]\n");
     }

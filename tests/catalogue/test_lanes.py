@@ -26,7 +26,7 @@ ALPHAS = {
 
 def recoded(workshop, curve, scalars):
     """DIGITS, and for each scalar its words as one number."""
-    program = replace(probe("lanes_probe.c", curve=curve.id), cpu=["pclmul"])
+    program = replace(probe("lanes_probe.c", curve=curve.id), cpu=["pclmul", "avx2"])
     output = workshop.output(program, GCC, map(curve.encode_scalar, scalars))
     length, *rows = map(json.loads, output.splitlines())
     return length, [sum(word << 64 * i for i, word in enumerate(row)) for row in rows]

@@ -14,7 +14,7 @@
 /* An affine table costs an inversion, which only all the digits repay. */
 #define AFFINE (LANES == 1)
 
-/* p = the lanes `distance` above, shifted by `places`, with T. */
+/* r = the lanes of p that are `distance` higher, shifted by `places`, with T. */
 INLINE void fetch_shifted(point *r, const point *p, int distance, int places) {
     point_exchange(r, p, distance);
 #if KOBLITZ

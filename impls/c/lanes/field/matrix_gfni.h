@@ -1,7 +1,7 @@
 /* A linear map as blocks of 8 x 8 bits, of which GFNI applies eight at once. Part of power.h. */
 #include <string.h>
 
-#define MATRICES 4
+#define MATRICES 3
 
 /* blocks[i][j] takes byte i of an element to byte j of its image. */
 typedef struct {
