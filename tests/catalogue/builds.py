@@ -154,6 +154,11 @@ def algorithm_of(variant):
     return variant.settings.operation, str(variant.settings.cpu), *variant.sources
 
 
+def takes_turns(variant):
+    """These two are slow to test, and other variants cover their algorithm and their vectors."""
+    return variant.describe().title not in ("lanes/avx2-batch", "lanes/avx512-base")
+
+
 def rotation(variants, toolchains):
     """One variant of each algorithm, taking the curves and the toolchains in turn.
 
@@ -162,7 +167,7 @@ def rotation(variants, toolchains):
     if EVERY_VARIANT:
         return [(variant, toolchain) for variant in variants for toolchain in toolchains]
     algorithms = defaultdict(list)
-    for variant in variants:
+    for variant in filter(takes_turns, variants):
         algorithms[algorithm_of(variant)].append(variant)
     # Each curve gets one turn. After that the small ones are preferred, as they cost least.
     curves, pairs = [], []

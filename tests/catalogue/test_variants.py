@@ -13,6 +13,7 @@ from tests.catalogue.builds import (
     find_variant,
     name_of,
     rotation,
+    takes_turns,
 )
 from tests.catalogue.calls import all_cases, few_cases, wrong_cases
 
@@ -43,5 +44,7 @@ def test_a_wrong_answer_is_noticed(workshop):
 
 def test_the_rotation_leaves_out_no_algorithm_curve_or_toolchain():
     for key in (algorithm_of, lambda variant: variant.curve):
-        assert {key(variant) for variant, _ in ROTATION} == set(map(key, VARIANTS))
+        assert {key(variant) for variant, _ in ROTATION} == set(
+            map(key, filter(takes_turns, VARIANTS))
+        )
     assert {toolchain for _, toolchain in ROTATION} == set(SANITIZED)

@@ -34,7 +34,7 @@ typedef struct {
 
 /* Lane i gets the digits of scalar i. The lanes beyond `count` >= 1 repeat the last. */
 INLINE void digits_of_each(digit_string r[STRINGS], const uint8_t *k, int count) {
-    split_scalars all;
+    split_scalars all = {0};
     uint64_t own[2][SPLIT_WORDS] = {{0}};
     for (int lane = 0; lane < LANES; lane++) {
         if (lane < count) {
