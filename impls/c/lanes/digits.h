@@ -34,18 +34,19 @@ typedef struct {
 
 /* Lane i gets the digits of scalar i. The lanes beyond `count` >= 1 repeat the last. */
 INLINE void digits_of_each(digit_string r[STRINGS], const uint8_t *k, int count) {
-    split_scalars all = {0};
-    uint64_t own[2][SPLIT_WORDS] = {{0}};
+    uint64_t words[2][SPLIT_WORDS][VEC_WORDS], own[2][SPLIT_WORDS] = {{0}};
     for (int lane = 0; lane < LANES; lane++) {
         if (lane < count) {
             split(own, k + lane * LB_SCALAR_BYTES);
         }
         UNROLL for (int i = 0; i < 2 * SPLIT_WORDS; i++) {
             UNROLL for (int half = 0; half < LANE_WORDS; half++) {
-                all.r[i % 2][i / 2][lane * LANE_WORDS + half] = own[i % 2][i / 2];
+                words[i % 2][i / 2][lane * LANE_WORDS + half] = own[i % 2][i / 2];
             }
         }
     }
+    split_scalars all;
+    memcpy(&all, words, sizeof all);
     recode(r, &all);
 }
 
