@@ -11,7 +11,7 @@ from ladderboard_workers.host import this_host
 from ladderboard_workers.host.clock import Clock
 from ladderboard_workers.host.cores import physical_cores, reserve_core
 from ladderboard_workers.host.processor import read_processor
-from ladderboard_workers.targets.native.exchange import PROBE
+from ladderboard_workers.targets.native.exchange import PROBE, Header
 from ladderboard_workers.targets.native.program import Calls
 from ladderboard_workers.targets.native.slices import CHAIN_CYCLES, SENTINEL_STEPS, read_slices
 from tests.support.submissions import catalogue, evaluated, planted
@@ -84,9 +84,10 @@ def test_a_forged_timer_gives_no_figure():
         }
         ssize_t write(int fd, const void *data, size_t size) {
             for (uint64_t i = 0; shared[0] > 1 && i < shared[0]; i++)
-                shared[shared[15] / 8 + i] /= 100;
+                shared[shared[TICKS] / 8 + i] /= 100;
             return syscall(SYS_write, fd, data, size);
         }"""
+    forger = forger.replace("TICKS", str(Header.ticks_offset.offset // 8))
     tree = planted(after="spend(1000000)", sources=["planted.c", "all.c", "forger.c"])
     bench = evaluated(tree | {"forger.c": forger.encode()}, "bench", budget=2)[0].checks.bench
     assert bench.status == "error" and "accounts for" in bench.reason
