@@ -16,6 +16,14 @@ def test_what_an_earlier_build_left_is_not_measured():
     assert checks_of(EXAMPLE | stale).verify.verdict == "correct"
 
 
+def test_an_old_object_by_any_name_is_made_again_and_cpp_gets_its_library():
+    rules = "libchacha20.a: chacha20.c.o more.o\n\tar rcs $@ $^\n%.c.o: %.c\n\tcc -c $< -o $@\n"
+    tree = edited(EXAMPLE, "wrapper.c", "    return 0", "int more(void); return more()")
+    tree["more.cpp"] = b'int *kept; extern "C" int more() { delete kept; return 0; }'
+    tree |= {"Makefile": rules.encode(), "chacha20.c.o": b"stale"}
+    assert checks_of(tree).verify.verdict == "correct"
+
+
 def test_the_library_may_hold_the_wrapper_and_its_lb_init():
     tree = edited(building("./make.sh"), "ladderboard.toml", '["wrapper.c"]', "[]")
     tree["make.sh"] = b"#!/bin/sh\n$CC -c *.c && ar rcs libchacha20.a *.o\n"

@@ -47,10 +47,11 @@ def test_without_known_answers_it_is_unchecked_until_some_are_given(tmp_path):
         re.sub("= [0 ]+", "= 0", VECTORS),
         VECTORS.replace("\n", "\n\n"),
         VECTORS.replace("\n\n", "\n"),
+        VECTORS.replace("\n\n", "\n[edge cases]\n"),
         json.dumps(CASES),
         json.dumps({"primitive": "ChaCha20", "custom": CASES}),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_vectors_as_they_are_saved(text):
     assert cases(text) == cases(VECTORS) and len(cases(text)) == 2

@@ -1,6 +1,9 @@
 """Harnesses in the shapes that public ones have."""
 
+import numpy as np
+
 from ladderboard.submission.variants import read_variants
+from ladderboard_workers.schemes.dudect import _telling_bytes
 from tests.own_code.examples import DELAY, checks_of, edited, example
 
 HARNESS = {"ct/harness.c": example("dudect")["harness.c"]}
@@ -51,6 +54,24 @@ def test_a_main_that_never_reaches_dudect_main():
     verify = checks_of(changed(("dudect_init(", 'puts("usage: ct MODE"); exit(2); ('))).verify
     assert verify.verdict == "crashed"
     assert "before dudect_main" in verify.message and "usage: ct MODE" in verify.message
+
+
+def test_bytes_that_are_copies_in_just_one_class_are_secret():
+    zeros, ones = np.random.default_rng(1).integers(256, size=(2, 200, 5), dtype=np.uint8)
+    zeros[:, 1] = zeros[:, 0]
+    zeros[:, 4], ones[:, 4] = zeros[:, 3], ones[:, 3]
+    for classes in ((zeros, ones), (ones, zeros)):
+        assert _telling_bytes(*classes).tolist() == [True, True, False, False, False]
+
+
+def test_a_source_that_a_harness_includes_is_not_built_again():
+    lines = b'#include "./a.c"\n// #include "b.c"\n#ifdef B\n#include "b.c"\n#endif\n'
+    tree = {"ct/whole.c": lines + HARNESS["ct/harness.c"], "ct/a.c": b"", "ct/b.c": b""}
+    assert [x.sources for x in read_variants(tree)] == [["b.c", "whole.c"]]
+    assert [x.sources for x in read_variants(tree | HARNESS)] == [
+        ["harness.c", "a.c", "b.c"],
+        ["whole.c", "b.c"],
+    ]
 
 
 def test_each_harness_of_a_folder_is_a_variant():

@@ -39,8 +39,8 @@ def read_custom_lines(text: str, file: str) -> Iterator[KnownAnswer]:
     starts = True
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         key, equals, value = map(str.strip, line.lower().partition("="))
-        if heading := re.fullmatch(r"\[(.*)\]", line):
-            primitive, starts = heading[1], True
+        if re.fullmatch(r"\[.*\]", line):  # only a label, or its cases might fit no variant
+            starts = True
         elif key == "primitive":
             primitive, starts = value, True
         elif line and not line.startswith("#"):

@@ -52,12 +52,11 @@ def _implied_variants(manifest: Manifest, folder: str, finder: Finder) -> list[S
     if manifest.kind == "dudect" and manifest.sources is None:
         found = finder.default_sources(folder, _COMPUTATION, foreign=True)
         harnesses = [path for path in found if finder.defines(path, _COMPUTATION)]
-        shared = [] if manifest.build else [basename(x) for x in found if x not in harnesses]
+        shared = [] if manifest.build else [path for path in found if path not in harnesses]
         if len(harnesses) > 1:
-            return [
-                Settings.model_construct(name=splitext(file)[0], sources=[file, *shared])
-                for file in map(basename, harnesses)
-            ]
+            groups = (_not_included([path, *shared], path, finder) for path in harnesses)
+            names = (list(map(basename, group)) for group in groups)
+            return [Settings.model_construct(name=splitext(x[0])[0], sources=x) for x in names]
     return [Settings(name="default")]
 
 
@@ -115,4 +114,10 @@ def _default_sources(settings: Settings, kind: Kind, folder: str, finder: Finder
     if kind == "dudect" and not any(finder.defines(path, "main") for path in chosen):
         beside = (path for path in finder.beside(folder) if path.endswith((".c", *CPP_SUFFIXES)))
         chosen += [path for path in beside if finder.defines(path, "main")]
-    return chosen
+    return _not_included(chosen, own[0], finder) if kind == "dudect" and own else chosen
+
+
+def _not_included(sources: list[str], harness: str, finder: Finder) -> list[str]:
+    """A harness may include a source, to reach its static functions."""
+    included = finder.included_by(harness) - {harness}
+    return [path for path in sources if path not in included]

@@ -14,6 +14,8 @@ MAX_GLOBS = 200
 _COMMENT_OR_STRING = re.compile(rb'/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:[^"\\\n]|\\.)*"?', re.DOTALL)
 _DEFINITION = re.compile(rb"\b(main|do_one_computation|lb_\w{1,40})\s*\([^;{}()]{0,500}\)\s*\{")
 _CONDITIONAL = re.compile(rb"^[ \t]*#[ \t]*(if|endif)", re.MULTILINE)
+_COMMENT = re.compile(rb"/\*.*?(?:\*/|\Z)|//[^\n]*", re.DOTALL)
+_DIRECTIVE = re.compile(rb'^[ \t]*#[ \t]*(if|endif|include[ \t]*"([^"\n]{1,200})")', re.MULTILINE)
 
 
 def functions_in(source: bytes) -> set[bytes]:
@@ -71,6 +73,15 @@ class Finder:
                 or (foreign and not is_program(self._tree[path]))
             )
         ]
+
+    def included_by(self, path: str) -> set[str | None]:
+        """The files that it includes outside any #if."""
+        found, depth = set(), 0
+        for word, name in _DIRECTIVE.findall(_COMMENT.sub(b" ", self._tree[path])):
+            depth += (word == b"if") - (word == b"endif")
+            if name and not depth:
+                found.add(resolve(posixpath.dirname(path), name.decode(errors="replace")))
+        return found
 
     def defines(self, path: str, function: str) -> bool:
         if path not in self._functions:

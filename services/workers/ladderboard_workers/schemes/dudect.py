@@ -17,6 +17,8 @@ _CASES = 1024
 _CONTRASTING_CALLS = 16
 _TELLING_DEVIATIONS = 6
 _LEAST_OF_A_CLASS = 4
+_LEAST_CHANGES = 16
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Dudect(Scheme):
@@ -90,4 +92,28 @@ def _telling_bytes(zeros: Rows, ones: Rows) -> NDArray[np.bool_]:
     for bit in range(8):
         gap = (zeros >> bit & 1).mean(axis=0) - (ones >> bit & 1).mean(axis=0)
         telling |= np.abs(gap) > _TELLING_DEVIATIONS * deviation
-    return np.asarray(telling)
+    return np.asarray(telling | _copied_in_one(zeros, ones))
+
+
+def _copied_in_one(zeros: Rows, ones: Rows) -> NDArray[np.bool_]:
+    """Bytes that repeat others in just one class, such as the two sides of a comparison."""
+    prints = [_fingerprints(rows) for rows in (zeros, ones)]
+    in_both = _copies(prints[0] * _MIXER + prints[1])
+    copied = np.zeros(zeros.shape[1], bool)
+    for rows, each in zip((zeros, ones), prints, strict=True):
+        # Bytes that seldom change may agree by chance.
+        copied |= (_copies(each) > in_both) & ((rows[1:] != rows[:-1]).sum(0) >= _LEAST_CHANGES)
+    return copied
+
+
+def _fingerprints(rows: Rows) -> NDArray[np.uint64]:
+    """One for each column."""
+    prints = np.zeros(rows.shape[1], np.uint64)
+    for row in rows:
+        prints = (prints ^ prints >> np.uint64(29) ^ row) * _MIXER
+    return prints
+
+
+def _copies(values: NDArray[np.uint64]) -> NDArray[np.intp]:
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return counts[places]

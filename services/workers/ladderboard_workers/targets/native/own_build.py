@@ -19,6 +19,8 @@ SECONDS = 600
 _OPTIONAL_FUNCTIONS = ("lb_init", "lb_prepare")
 _TOOL_DATA = ("cmake*", "autoconf", "automake*", "aclocal*", "pkgconfig", "perl*")
 _FOLDER_DEPTH = 48
+_PRODUCT_SUFFIXES = (".o", ".obj", ".lo", ".a", ".la")
+_SOURCE_TIME, _PRODUCT_TIME = 1e9, 9e8
 
 # The sandbox only feigns chmod, so a program that the build makes, such as a probe of configure,
 # could never run. A copy of a runnable file is runnable, whatever is then written into it.
@@ -70,7 +72,8 @@ def run_own_build(
     tools = _write_tools(sources.with_name("tools"), variant.settings.compiler, imposed)
     scratch = make_folder(sources / ".scratch")
     for path in sources.rglob("*"):
-        os.utime(path, (0, 1e9))  # or a generated file might look older than what it is made from
+        # No generated source looks older than what it is made from, and any object file does.
+        os.utime(path, (0, _PRODUCT_TIME if path.suffix in _PRODUCT_SUFFIXES else _SOURCE_TIME))
         if sandbox.uid:
             os.chown(path, sandbox.uid, sandbox.uid)
     data = (folder for name in _TOOL_DATA for folder in Path("/usr/share").glob(name))
@@ -100,7 +103,9 @@ def run_own_build(
     listing = f"nm -g --defined-only {shlex.join(outputs)} | grep -o ' lb_.*'"
     defined = sandbox.run([*shell, listing], policy, SECONDS).output.split()
     wanted = (f"-Wl,-u,{name}" for name in _OPTIONAL_FUNCTIONS if name in defined)
-    return [*wanted, "-Wl,--start-group", *outputs, "-Wl,--end-group"]
+    search = f"nm -u {shlex.join(outputs)} | grep -qE ' (_Z|__cxa_guard|__cxa_pure|__gxx_)'"
+    runtime = ["-lstdc++"] * (sandbox.run([*shell, search], policy, SECONDS).status == 0)
+    return [*wanted, "-Wl,--start-group", *outputs, "-Wl,--end-group", *runtime]
 
 
 def _write_tools(folder: Path, chosen: str, imposed: list[str]) -> Path:
