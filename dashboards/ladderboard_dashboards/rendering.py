@@ -1,5 +1,6 @@
 """The template environment: what templates may call, and how text is kept as text."""
 
+import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -38,7 +39,9 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters.update(formats.FILTERS | leak_formats.FILTERS, failures=verdicts.failures)
+    environment.filters.update(
+        formats.FILTERS | leak_formats.FILTERS, failures=verdicts.failures, mode=statistics.mode
+    )
     environment.tests["done"] = lambda check: check is not None and check.status == "done"
     environment.globals.update(
         by_kind=formats.by_kind,

@@ -90,7 +90,7 @@ def _notable(pairs: list[Pair]) -> list[Pair]:
     moved = [
         pair
         for pair in pairs
-        if pair.turned
+        if any("inconclusive" not in turn for turn in pair.turned)
         or (pair.ratio and max(pair.ratio.low - 1, 1 - pair.ratio.high) > NOTABLE_CHANGE)
     ]
     new = {pair.either.implementation: pair for pair in pairs if not pair.old}
