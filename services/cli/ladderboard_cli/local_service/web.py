@@ -1,5 +1,6 @@
 """The API, on a thread of this process."""
 
+import gc
 import socket
 import threading
 import time
@@ -33,6 +34,7 @@ def serving(app: FastAPI, listener: socket.socket) -> Iterator[str]:
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=2))
     app.state.closing = lambda: server.should_exit
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    gc.freeze()  # or each full collection walks every imported module, and stalls a request
     thread.start()
     try:
         while not server.started:
