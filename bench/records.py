@@ -41,6 +41,7 @@ BENCH_SECONDS, TIMING_SECONDS = 2, 6
 # The trace stops by itself after six secrets. Without AVX-512, the taint sees the timed binary.
 TRACE_SECONDS, TAINT_SECONDS = 120, 1
 _PRODUCTS = 80_000
+_TRIES_FOR_QUIET = 5
 
 
 def records() -> Iterator[Figure]:
@@ -70,6 +71,7 @@ def _against_rival(target: Target) -> Figure:
         return Figure(f"{_name(variant)}: it or its rival is unmeasured here", met=False)
     theirs, title = min(rivals, key=lambda rival: rival[0].cycles)
     ratio = theirs.cycles / ours.cycles
+    quiet = not theirs.noisy and not ours.noisy
 
     upheld, words = _constant_time(variant)
     with evaluated(variant, make_plan(["verify"]), this_host(), lambda _: None) as evaluation:
@@ -81,7 +83,7 @@ def _against_rival(target: Target) -> Figure:
         f"fast (at least {target.least}, aim {target.aim})\n         {words}\n         "
         f"{sum(products.values()):,.0f} carry-less products: a floor of {floor:,.0f} cycles, and "
         f"it takes {ours.cycles / floor:.2f} times that",
-        ratio >= target.least and upheld,
+        ratio >= target.least and quiet and upheld,
     )
 
 
@@ -147,8 +149,13 @@ def _bench(variant: Variant) -> BenchResult | None:
 
 def _measure(variant: Variant) -> BenchResult | None:
     plan = make_plan(["bench"], budget=BENCH_SECONDS)
-    bench = evaluate(variant, plan, this_host())[0].checks.bench
-    return bench if isinstance(bench, BenchResult) else None
+    for _ in range(_TRIES_FOR_QUIET):
+        bench = evaluate(variant, plan, this_host())[0].checks.bench
+        if not isinstance(bench, BenchResult):
+            return None
+        if not bench.noisy:
+            break
+    return bench
 
 
 def _cycles(bench: BenchResult | None) -> str:

@@ -56,10 +56,19 @@ def test_tau_adic_digits_add_up_and_cannot_run_over(workshop, name):
 
     # The bounds of split.h and digits_tau.h, and then every element that is left.
     error = 0.5 + ring.n / 2 ** (64 * -(-ring.curve.scalar_bytes // 8) + 1)
-    start = error * (ring.n * (2 + ring.q)) ** 0.5
+    start = (ring.n * ring.norm((error + 5 / 8, -error))) ** 0.5
     taken = next(i for i in count() if start / 4**i < 4)
     radius = start / 4**taken + max(map(ring.norm, alpha)) ** 0.5 / 3
     assert taken + max(steps(r) for r in square(8) if ring.norm(r) <= radius**2) <= length
+
+
+@pytest.mark.parametrize("name", KOBLITZ)
+def test_a_short_scalar_has_few_digits_of_zero(workshop, name):
+    curve = find_curve(name)
+    short = [1, 2, 0x8001, 2**64, 2**100 - 1]
+    length, numbers = recoded(workshop, curve, short + [curve.n - k for k in short])
+    for number in numbers:
+        assert f"{number:0{length}x}".count("0") < length / 5
 
 
 def test_the_digits_on_gls254_add_up(workshop):
@@ -67,10 +76,10 @@ def test_the_digits_on_gls254_add_up(workshop):
     n, root = curve.n, curve.eigenvalue
     # The longest halves are near ±2^126, in either part.
     edges = [(sign * 2**126 + d) * e % n for sign in (1, -1) for d in (-1, 0, 1) for e in (1, root)]
-    scalars = edges + [rng.randrange(1, n) for _ in range(500)]
+    scalars = [1, 2, n - 2, n - 1] + edges + [rng.randrange(1, n) for _ in range(500)]
     length, numbers = recoded(workshop, curve, scalars)
     for k, number in zip(scalars, numbers, strict=True):
-        digits = [(number >> 4 * i & 15 ^ 8) - 8 for i in range(2 * length)]
+        digits = [2 * (number >> 4 * i & 15) - 15 for i in range(2 * length)]
         r0, r1 = (sum(d << 4 * i for i, d in enumerate(digits[at:][:length])) for at in (0, length))
         assert (r0 + r1 * root) % n == k
 

@@ -1,19 +1,12 @@
-/* A scalar as STRINGS strings of DIGITS digits. A digit is four bits in two's complement, from -8
- * to 7, and stands for a multiple of the point. Every function is constant-time. */
+/* A scalar as STRINGS strings of DIGITS digits. A digit is four bits, and stands for one of eight
+ * multiples of the point, for its negative, or for 0. Every function is constant-time. */
 #ifndef LANES_DIGITS_H
 #define LANES_DIGITS_H
 
 #include "split.h"
 
 #define DIGIT_WORDS ((DIGITS + 15) / 16)
-
-/* The multiples for the digits 1 to 8. That for 1 is P, and each other is made from an earlier one,
- * or its negative if `from` is. */
 #define MULTIPLES 8
-typedef struct {
-    int8_t digit, from;
-    enum { SHIFTED, PLUS_P, MINUS_P } how;
-} recipe;
 
 /* Digits for each lane, lowest first. */
 typedef struct {
@@ -25,7 +18,8 @@ typedef struct {
     vec r[2][SPLIT_WORDS];
 } split_scalars;
 
-/* Each gives STRINGS, RECIPES, recode_init, and recode, which writes that many strings. */
+/* Each gives STRINGS; recode_init, and recode, which writes that many strings; and what the digits
+ * stand for, as sets with a bit for each digit. */
 #if KOBLITZ
 #include "digits_tau.h"
 #else

@@ -8,6 +8,17 @@
  * The steps are made on THETA_1 r, which is in Z[theta], where dividing by theta is a shift. */
 #define STRINGS 1
 
+/* A digit is from -8 to 7, in two's complement. */
+#define ZERO_DIGITS 1
+#define NEGATIVE_DIGITS 0xff00
+#define DIGITS_OF_MULTIPLE(i) (2 << (i) | 0x8000 >> (i))
+
+/* alpha_1 is 1, and each other is made from an earlier one, or its negative if `from` is. */
+typedef struct {
+    int8_t digit, from;
+    enum { SHIFTED, PLUS_P, MINUS_P } how;
+} recipe;
+
 /* theta = THETA_0 + THETA_1 tau, and theta^2 = THETA_TRACE theta - 16. */
 #if TAU_NORM == 2
 enum { THETA_0 = 2, THETA_1 = 3, THETA_TRACE = 1 };

@@ -2,8 +2,13 @@
  *
  * This is Babai's rounding, as in Gallant, Lambert and Vanstone; for tau it is Solinas's partial
  * reduction. The two rows of SPLIT_BASIS stand for 0, and (-1, 0) is their sum with the weights
- * SPLIT_RECIPROCALS/2^(64 SCALAR_WORDS). The result is within 1/2 + n/2^(64 SCALAR_WORDS + 1) of 0,
- * in units of each row. Constant-time. */
+ * SPLIT_RECIPROCALS/2^(64 SCALAR_WORDS). Plain rounding would leave a result within
+ * 1/2 + n/2^(64 SCALAR_WORDS + 1) of 0, in units of each row.
+ *
+ * But a short scalar must not get digits of 0: Zen 5 multiplies zeros measurably faster. So on a
+ * Koblitz curve the result is moved by 5/8 of the first row, which takes it away from 0. On GLS254,
+ * whose rows are mostly zeros, it is moved by up to one of each, which makes both parts odd.
+ * Constant-time. */
 #ifndef LANES_SPLIT_H
 #define LANES_SPLIT_H
 
@@ -39,10 +44,16 @@ INLINE void split(uint64_t r[2][SPLIT_WORDS], const uint8_t *k) {
         r[0][i] = scalar[i], r[1][i] = 0;
     }
     UNROLL for (int row = 0; row < 2; row++) {
-        uint64_t scaled[SCALAR_WORDS + SPLIT_WORDS] = {[SCALAR_WORDS - 1] = UINT64_C(1) << 63};
+        uint64_t scaled[SCALAR_WORDS + SPLIT_WORDS] = {0}, *weight = scaled + SCALAR_WORDS;
+        const uint64_t eighths = KOBLITZ && row == 0 ? 9 : 4;
+        weight[-1] = eighths << 61, weight[0] = eighths >> 3;
         multiply_add(scaled, SCALAR_WORDS + SPLIT_WORDS, scalar, SCALAR_WORDS, reciprocals[row]);
-        multiply_add(r[0], SPLIT_WORDS, scaled + SCALAR_WORDS, SPLIT_WORDS, basis[row][0]);
-        multiply_add(r[1], SPLIT_WORDS, scaled + SCALAR_WORDS, SPLIT_WORDS, basis[row][1]);
+        if (!KOBLITZ) {
+            /* Of each row, only the part with its own number is odd. */
+            weight[0] ^= (~weight[0] ^ r[row][0]) & 1;
+        }
+        multiply_add(r[0], SPLIT_WORDS, weight, SPLIT_WORDS, basis[row][0]);
+        multiply_add(r[1], SPLIT_WORDS, weight, SPLIT_WORDS, basis[row][1]);
     }
 }
 

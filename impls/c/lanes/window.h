@@ -7,12 +7,12 @@
 #include "digits.h"
 #include "shift.h"
 
-/* multiples[u - 1] is that of the digit u. */
 typedef struct {
     point multiples[MULTIPLES];
 } table;
 
-/* Makes the other multiples from the first. Cost: 3 additions and 4 shifts; on k4-149, 5 and 2. */
+#if KOBLITZ
+/* Makes alpha_2 P to alpha_8 P from P. Cost: 3 additions and 4 shifts; on k4-149, 5 and 2. */
 OUTLINE void table_fill(table *t) {
     const point *plus = &t->multiples[0], minus = point_negated(*plus);
     for (const recipe *r = RECIPES; r < RECIPES + (MULTIPLES - 1); r++) {
@@ -27,6 +27,17 @@ OUTLINE void table_fill(table *t) {
         }
     }
 }
+#else
+/* Makes 3 P, 5 P, ..., 15 P from P. Cost: a doubling and 7 additions. */
+OUTLINE void table_fill(table *t) {
+    point twice = t->multiples[0];
+    point_shift(&twice, 1);
+    for (int i = 1; i < MULTIPLES; i++) {
+        point_add(&t->multiples[i], &t->multiples[i - 1], &twice);
+        point_set_t(&t->multiples[i]);
+    }
+}
+#endif
 
 /* The most tables that share an inversion: those of 16 products. */
 #define GROUP (16 / LANES)
@@ -46,12 +57,12 @@ OUTLINE void tables_make_affine(table *tables, int count) {
 
 /* The multiple for each lane's digit, by a pass over the whole table. */
 INLINE point look_up(const table *t, vec digit, int affine) {
-    vec negative = vec_is_among(digit, 0xff00), zero = vec_is_among(digit, 1);
+    vec negative = vec_is_among(digit, NEGATIVE_DIGITS), zero = vec_is_among(digit, ZERO_DIGITS);
     point r = {0}, neutral = point_neutral();
     r.s = gf_add_if(zero, r.s, neutral.s);
     r.z = affine ? neutral.z : gf_add_if(zero, r.z, neutral.z);
     UNROLL for (int i = 0; i < MULTIPLES; i++) {
-        vec wanted = vec_is_among(digit, 2 << i | 0x8000 >> i);
+        vec wanted = vec_is_among(digit, DIGITS_OF_MULTIPLE(i));
         r.x = gf_add_if(wanted, r.x, t->multiples[i].x);
         r.s = gf_add_if(wanted, r.s, t->multiples[i].s);
         if (!affine) {

@@ -4,7 +4,7 @@
 
 #define FIELD_HEADER "f283.h"
 #define TAU_NORM 2
-#define DIGITS 71
+#define DIGITS 72
 
 /* clang-format off */
 

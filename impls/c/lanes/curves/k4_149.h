@@ -4,7 +4,7 @@
 
 #define FIELD_HEADER "f149.h"
 #define TAU_NORM 4
-#define DIGITS 65
+#define DIGITS 66
 
 /* clang-format off */
 
