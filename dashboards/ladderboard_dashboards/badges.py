@@ -9,6 +9,13 @@ from ladderboard_dashboards.rendering import render
 _COLOURS = {"good": "#14693c", "bad": "#b9251d", "warn": "#855400"}
 _GREY = "#5b6675"
 _PIXELS_A_LETTER = 6.1
+# A badge stands alone, so it must not seem to speak of power too.
+_LEAKAGE = {
+    "no-leak-found": "no timing leak found",
+    "leak": "leaky",
+    "inconclusive": "leak tests inconclusive",
+    "untested": "not tested for timing leaks",
+}
 
 
 def badge(result: LatestResult) -> str:
@@ -17,10 +24,13 @@ def badge(result: LatestResult) -> str:
     if verdict in ("correct", "unchecked"):
         verdict, bench = facts.leakage(result), facts.bench(result)
         words = [f"{formats.figure(bench.cycles)} cycles"] if bench else []
-        words.append(formats.words(verdict) if verdict != "untested" else "not tested for leaks")
+        words.append(_LEAKAGE[verdict])
         words += [mark.label for mark in marks(result) if mark.label != "leaky"]
-    colour = "warn" if tone(verdict) == "good" and not facts.is_clean(result) else tone(verdict)
+    spotless = facts.is_clean(result) and facts.verdict(result, "power") != "leak"
+    colour = "warn" if tone(verdict) == "good" and not spotless else tone(verdict)
     label = shorten(f"{result.title} on {formats.curve_label(result.scheme)}", 60)
+    if result.operation != "scalarmult":
+        label += f", {formats.operation_name(result.operation).lower()}"
     texts = [formats.visible(text) for text in (label, " · ".join(words))]
     return render(
         "badge.svg",

@@ -47,7 +47,10 @@ def verdict(variant: VariantReport, check: CheckName) -> str | None:
 
 
 def leakage(variant: VariantReport) -> str:
-    return together(verdict(variant, "timing"), verdict(variant, "flow"))
+    """As with a claim, one check's finding nothing does not make up for the other's error."""
+    found = together(verdict(variant, "timing"), verdict(variant, "flow"))
+    erred = any(x and x.status == "error" for x in (variant.checks.timing, variant.checks.flow))
+    return "inconclusive" if erred and found == "no-leak-found" else found
 
 
 def together(timing: str | None, flow: str | None) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from ladderboard.report import BenchResult, VariantReport, VerifyResult
-from ladderboard_dashboards.facts import leakage
+from ladderboard_dashboards.facts import leakage, verdict
 from ladderboard_dashboards.formats import counted
 
 Tone = Literal["good", "bad", "warn", "busy", "plain"]
@@ -27,8 +27,8 @@ class Mark(NamedTuple):
     meaning: str
 
 
-def tone(verdict: str) -> Tone:
-    return _TONE_OF.get(verdict, "plain")
+def tone(outcome: str) -> Tone:
+    return _TONE_OF.get(outcome, "plain")
 
 
 def marks(variant: VariantReport) -> list[Mark]:
@@ -38,6 +38,8 @@ def marks(variant: VariantReport) -> list[Mark]:
     if leakage(variant) == "leak":
         meaning = "Its running time, a branch, an address or a division follows the secret."
         found.append(Mark("leaky", "bad", meaning))
+    if verdict(variant, "power") == "leak":
+        found.append(Mark("power leak", "warn", "A test of its power traces found a leak."))
     if isinstance(verify, VerifyResult) and verify.failed_edge_cases:
         label = "fails " + counted(len(verify.failed_edge_cases), "edge case")
         found.append(Mark(label, "warn", "It is right on random inputs, but not on all inputs."))

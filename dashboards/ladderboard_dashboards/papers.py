@@ -24,6 +24,12 @@ class Figure(NamedTuple):
     unit: str | None  # of ours
     ratio: Ratio | None  # ours over theirs, where the units agree
 
+    @property
+    def in_phases(self) -> bool:
+        """Whether ours counts only the phases that the paper counts."""
+        bench = facts.bench(self.result)
+        return self.unit == "cycles" and bool(bench and bench.paper_cycles)
+
 
 class Order(NamedTuple):
     """Two figures of one table, with the paper's winner first."""
@@ -106,6 +112,8 @@ def _figure(result: LatestResult, published: Published, place: str) -> Figure:
 
 def _order(first: Figure, second: Figure) -> Order:
     ratio = Pair(first.result, second.result).ratio
+    if (first.in_phases or second.in_phases) and first.ours and second.ours:
+        ratio = Ratio(*[second.ours / first.ours] * 3)
     outcomes = {"slower": "holds", "faster": "reversed"}
     return Order(first, second, ratio, outcomes.get(ratio.outcome if ratio else "", "undecided"))
 

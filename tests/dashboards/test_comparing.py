@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import Page, expect
 
-from ladderboard.report import FlowFinding, NoResult, Published, SizeResult, Speedup
+from ladderboard.report import FlowFinding, NoResult, PowerResult, Published, SizeResult, Speedup
 from ladderboard.report.regressions import Alert, ChangePoint, History, Link, Point
 from ladderboard_dashboards import charts, excerpts
+from ladderboard_dashboards.badges import badge
 from ladderboard_dashboards.evidence import evidence
 from ladderboard_dashboards.exports import export
 from ladderboard_dashboards.filters import Filters
@@ -82,6 +83,30 @@ def test_the_overview_passes_over_what_leaks_or_was_not_tested():
         assert words in view.html()
 
 
+def test_a_leak_check_that_erred_leaves_a_variant_short_of_clean():
+    results = latest([variant("a/b", checks={"flow": NoResult(status="error", reason="it hung")})])
+    assert not rows(leaderboard_view(results, [], Filters(verdict="clean")), "leaderboard")
+    assert "leak tests inconclusive" in badge(results[0])
+
+
+def test_a_badge_tells_of_its_operation_and_of_a_power_leak():
+    (result,) = latest([variant("a/b", 31, operation="field_mul")])
+    power = PowerResult.model_construct(verdict="leak")
+    leaky = result.model_copy(update={"checks": result.checks.model_copy(update={"power": power})})
+    plain, marked = (ElementTree.fromstring(badge(each)) for each in (result, leaky))
+    words = "a/b on K-283, field multiplication: 31.0 cycles · no timing leak found"
+    assert [x.get("aria-label") for x in (plain, marked)] == [words, f"{words} · power leak"]
+    assert len({x.findall(".//{*}rect")[-1].get("fill") for x in (plain, marked)}) == 2
+
+
+def test_a_comparison_in_latex_keeps_the_baselines_marks_and_each_curve():
+    old, new = variant("a/b", checks={"bench": bench(9, noisy=True)}), variant("a/b")
+    runs = compare.runs_view(report([old]), report([new]))
+    variants = compare.variants_view(latest([new, variant("a/b", curve="k571")]))
+    for view, words in ((runs, b"noisy"), (variants, b"K-571")):
+        assert words in export(view.exhibits, "comparison.tex").content
+
+
 def test_runs_are_matched_by_variant_and_judged_by_their_intervals():
     old = report([variant(f"a/{name}", 1000) for name in ("same", "slow", "leaks", "gone")])
     new = [variant("a/slow", 1100), variant("a/same", 1003), variant("a/leaks", 1000, LEAKY)]
@@ -147,6 +172,16 @@ def test_a_papers_figures_order_and_claims_are_judged():
     found = [(row["ours"], row["ratio"]) for row in rows(view, "papers")]
     assert found[:2] + found[-2:] == [(300, 3), (200, 0.5), (61_210, None), (None, None)]
     assert "constant-time refuted in 1" in view.html()
+
+
+def test_a_papers_order_goes_by_the_phases_that_it_counts():
+    def core(title, cycles, in_phases, theirs):
+        counted = bench(cycles).model_copy(update={"paper_cycles": in_phases})
+        return variant(title, checks={"bench": counted}, published=paper(theirs))
+
+    results = latest([core("a/first", 900, 100, 100), core("a/second", 300, 200, 200)])
+    assert [order.outcome for order in papers(results)[0].orders] == ["holds"]
+    assert b"the paper's phases" in export(papers_view(results).exhibits, "papers.tex").content
 
 
 def test_odd_names_and_figures_spoil_no_page():

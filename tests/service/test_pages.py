@@ -148,7 +148,7 @@ def test_a_badge_follows_its_variant(idle):
         run = stored(idle, "<b>&", cycles)
     query = {"implementation": "<b>&", "curve": "sect283k1"}
     badge = ElementTree.fromstring(idle.visitor.get("/badge.svg", params=query).text)
-    assert badge.get("aria-label") == "<b>&/default on K-283: 1,234 cycles · no leak found"
+    assert badge.get("aria-label") == "<b>&/default on K-283: 1,234 cycles · no timing leak found"
     assert (
         idle.visitor.get("/variant", params=query).headers["location"] == f"/runs/{run}/variants/0"
     )

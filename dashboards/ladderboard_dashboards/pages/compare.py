@@ -25,11 +25,12 @@ _OUTCOME = [
     Column("outcome", columns.at("ratio.outcome")),
     Column("differs_in", lambda pair: ", ".join(pair.unlike), "Differs in"),
 ]
-_OF_VARIANTS = [*columns.within("new", columns.RESULT), *_OUTCOME]
-_SIDE = [*columns.CYCLES[:1], *columns.VERDICTS[:1]]
+_ABOUT = [*columns.VARIANT[:1], *columns.SUBJECT]
+_OF_VARIANTS = [*columns.within("new", [*_ABOUT, *columns.RESULT[1:]]), *_OUTCOME]
+_SIDE = [*columns.CYCLES[:1], *columns.VERDICTS[:1], *columns.MARKS]
 _REST_OF_SIDE = columns.unprinted(each for each in columns.RESULT if each not in _SIDE)
 _OF_PAIRS = [
-    *columns.within("either", [*columns.VARIANT[:1], *columns.SUBJECT[:1], *columns.MARKS]),
+    *columns.within("either", _ABOUT),
     *columns.within("old", [*_SIDE, *_REST_OF_SIDE], "a_", "A: "),
     *columns.within("new", [*_SIDE, *_REST_OF_SIDE], "b_", "B: "),
     *_OUTCOME,

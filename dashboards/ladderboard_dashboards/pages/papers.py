@@ -23,6 +23,7 @@ _COLUMNS = [
     Column("note", attrgetter("published.note")),
     Column("ours", attrgetter("ours"), "Ours", formats.figure),
     Column("our_unit", attrgetter("unit"), "Our unit"),
+    Column("covers", lambda each: "the paper's phases" if each.in_phases else None, "Covers"),
     *columns.within("ratio", [*columns.RATIO[:1], *columns.unprinted(columns.RATIO[1:])]),
     *columns.within("result", [*columns.TESTBED, *columns.MARKS]),
     *columns.within("result", columns.unprinted([*columns.VERDICTS, *columns.ORIGIN])),
