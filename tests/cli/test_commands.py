@@ -86,7 +86,7 @@ def test_strict_turns_a_skipped_check_into_status_3(tmp_path):
         (["run", IMPLS, "--vectors", "nowhere"], "nowhere: No such file"),
         (["list", IMPLS, "--curve", "k284"], "did you mean"),
         (["worker"], "LADDERBOARD_DATABASE_URL"),
-        (["compare", "a", "b", "--threshold", "2"], "`compare` is not supported"),
+        (["compare", "a", "b", "--threshold", "2"], "a: there is no such file"),
     ],
 )
 def test_bad_input_is_status_2_with_its_cause(arguments, words, tmp_path):

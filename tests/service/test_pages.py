@@ -75,10 +75,11 @@ def test_a_person_submits_watches_filters_compares_opens_a_finding_and_exports(
     for name in "ab":
         page.get_by_label(f"Compare journey/{name}").press("Space")
     page.get_by_role("button", name="Compare").click()
-    expect(layer(drawn(page.locator("main"), "ratios"), "label")).to_contain_text(["journey/b"])
+    labels = layer(drawn(page.locator("main"), "ratios"), "label")
 
     rows = csv.DictReader(io.StringIO(downloaded(page, page.get_by_text("CSV")).decode()))
-    a, b = rows
+    a, b = rows  # The baseline is whichever came out faster.
+    expect(labels).to_contain_text([b["title"]])
     assert float(b["ratio"]) == pytest.approx(float(b["cycles"]) / float(a["cycles"]))
     assert downloaded(page, page.get_by_text("PDF")).startswith(b"%PDF")
 
