@@ -64,10 +64,15 @@ format: setup-dev
 	$(BIN)/ruff format .
 	$(BIN)/clang-format -i $(C_FILES)
 
+# Every job is a new process, and starts 0.4 s later where Python may not cache its bytecode.
+BYTECODE := $(BIN)/python -m compileall -q services leakage dashboards
+
 setup: .venv/installed-run
+	@$(BYTECODE)
 	@scripts/install-crrl
 
 setup-dev: .venv/installed-dev
+	@$(BYTECODE)
 	@scripts/install-packages $(TEST_PACKAGES)
 	@scripts/install-browser $(BIN)/playwright
 	@scripts/install-crrl
