@@ -1,19 +1,20 @@
-/* PRODUCTS carry-less multiplications in the registers that WIDTH names, none waiting for another.
- */
+/* PRODUCTS carry-less multiplications in the registers that WIDTH names, with OTHERS additions to
+ * every eight of them. No instruction waits for another. */
 #include <ladderboard.h>
 
 #define TEXT(word) #word
+#define NUMBER(macro) TEXT(macro)
 #define REGISTER(width, number) "%%" TEXT(width) #number
-#define PRODUCT(to)                                                                                \
-    "vpclmulqdq $0, " REGISTER(WIDTH, 0) ", " REGISTER(WIDTH, 0) ", " REGISTER(WIDTH, to) ";"
+#define OPERANDS(to) REGISTER(WIDTH, 0) ", " REGISTER(WIDTH, 10) ", " REGISTER(WIDTH, to) ";"
+#define ADDITIONS(i) ".rept (" NUMBER(OTHERS) " + " #i " - 1) / 8; vpxorq " OPERANDS(9) ".endr;"
+#define STEP(i) "vpclmulqdq $0, " OPERANDS(i) ADDITIONS(i)
 
 int lb_custom(uint8_t *out, const uint8_t *secret, const uint8_t *public_input) {
     for (int i = 0; i < PRODUCTS; i += 8) {
-        __asm__ volatile(PRODUCT(1) PRODUCT(2) PRODUCT(3) PRODUCT(4) PRODUCT(5) PRODUCT(6)
-                             PRODUCT(7) PRODUCT(8)
+        __asm__ volatile(STEP(1) STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7) STEP(8)
                          :
                          :
-                         : "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8");
+                         : "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9");
     }
     __asm__ volatile("vzeroupper");
     *out = *secret ^ *public_input;

@@ -1,6 +1,7 @@
 """Does the vector code beat the fastest public code, and how near is it to its floor?"""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
@@ -42,6 +43,8 @@ BENCH_SECONDS, TIMING_SECONDS = 2, 6
 TRACE_SECONDS, TAINT_SECONDS = 120, 1
 _PRODUCTS = 80_000
 _TRIES_FOR_QUIET = 5
+# Moves and broadcasts may need no arithmetic unit.
+_ARITHMETIC = re.compile(r"v(?!mov|p?broadcast)\w+ ([xyz]mm)")
 
 
 def records() -> Iterator[Figure]:
@@ -76,13 +79,17 @@ def _against_rival(target: Target) -> Figure:
     upheld, words = _constant_time(variant)
     with evaluated(variant, make_plan(["verify"]), this_host(), lambda _: None) as evaluation:
         assert isinstance(evaluation.subject, Subject)
-        products = _carry_less_products(evaluation.subject)
-    floor = sum(count * _cycles_a_product(width) for width, count in products.items())
+        products, others = _vector_instructions(evaluation.subject)
+    multiplier = sum(count * _cycles_a_product(width, 0) for width, count in products.items())
+    units = sum(
+        count * _cycles_a_product(width, int(8 * others[width] / count))
+        for width, count in products.items()
+    )
     return Figure(
         f"{_name(variant)}: {_cycles(ours)}, and {title} {_cycles(theirs)}: {ratio:.2f} times as "
         f"fast (at least {target.least}, aim {target.aim})\n         {words}\n         "
-        f"{sum(products.values()):,.0f} carry-less products: a floor of {floor:,.0f} cycles, and "
-        f"it takes {ours.cycles / floor:.2f} times that",
+        f"{sum(products.values()):,.0f} carry-less products: a floor of {multiplier:,.0f} cycles, "
+        f"or {units:,.0f} with the other vector arithmetic",
         ratio >= target.least and quiet and upheld,
     )
 
@@ -103,28 +110,30 @@ def _constant_time(variant: Variant) -> tuple[bool, str]:
     return upheld, f"{words}; on the timed binary by {' and '.join(exact) or 'no engine'}"
 
 
-def _carry_less_products(subject: Subject) -> dict[str, float]:
-    """Those executed for each point multiplication, by the kind of register."""
+def _vector_instructions(subject: Subject) -> tuple[dict[str, float], dict[str, float]]:
+    """The carry-less products of one kP, and its other vector arithmetic, by kind of register."""
     count, binary = subject.operation.timing_count, subject.build.timed
     with closing(subject.build.start()) as program:
         stepper = Stepper(program)
         steps = stepper.trace(calls(subject)[0], count, lambda *_: True).steps
-    products: Counter[str] = Counter()
+    products: dict[str, float] = defaultdict(float)
+    others: dict[str, float] = defaultdict(float)
     for address, times in Counter(steps["address"].tolist()).items():
         instruction = Decoder(64, binary.code_at(address - stepper.image + binary.start)).decode()
-        if instruction.mnemonic == Mnemonic.VPCLMULQDQ:
-            products[format(instruction, "i").split()[1][:3]] += times
-    return {width: times / max(count, 1) for width, times in products.items()}
+        if match := _ARITHMETIC.match(format(instruction, "i")):
+            kind = products if instruction.mnemonic == Mnemonic.VPCLMULQDQ else others
+            kind[match[1]] += times / max(count, 1)
+    return products, others
 
 
 @cache
-def _cycles_a_product(width: str) -> float:
+def _cycles_a_product(width: str, others_to_eight: int) -> float:
     keys = manifest(
         name="clmul-rate",
         operation="custom",
         primitive="clmul",
         bytes={"secret": 1, "public": 1, "out": 1},
-        defines={"WIDTH": width, "PRODUCTS": _PRODUCTS},
+        defines={"WIDTH": width, "PRODUCTS": _PRODUCTS, "OTHERS": others_to_eight},
     )
     source = Path(__file__).with_name("clmul_rate.c").read_bytes()
     [variant] = read_variants({"ladderboard.toml": keys, "clmul_rate.c": source})

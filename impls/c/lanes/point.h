@@ -55,6 +55,12 @@ INLINE point with_t(point p) {
     return p;
 }
 
+/* q in the lanes where the mask is all ones, and p in the others. */
+INLINE point point_choose(vec mask, point p, point q) {
+    return (point){gf_choose(mask, p.x, q.x), gf_choose(mask, p.s, q.s), gf_choose(mask, p.z, q.z),
+                   gf_choose(mask, p.t, q.t)};
+}
+
 INLINE point point_negated(point p) {
     p.s = gf_add(p.s, p.t);
     return p;

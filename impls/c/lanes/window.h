@@ -55,23 +55,31 @@ OUTLINE void tables_make_affine(table *tables, int count) {
     }
 }
 
-/* The multiple for each lane's digit, by a pass over the whole table. */
-INLINE point look_up(const table *t, vec digit, int affine) {
-    vec negative = vec_is_among(digit, NEGATIVE_DIGITS), zero = vec_is_among(digit, ZERO_DIGITS);
-    point r = {0}, neutral = point_neutral();
-    r.s = gf_add_if(zero, r.s, neutral.s);
-    r.z = affine ? neutral.z : gf_add_if(zero, r.z, neutral.z);
+/* All ones where the digit stands for a multiple whose index has this bit. */
+INLINE vec index_has(vec digit, int bit) {
+    unsigned digits = 0;
     UNROLL for (int i = 0; i < MULTIPLES; i++) {
-        vec wanted = vec_is_among(digit, DIGITS_OF_MULTIPLE(i));
-        r.x = gf_add_if(wanted, r.x, t->multiples[i].x);
-        r.s = gf_add_if(wanted, r.s, t->multiples[i].s);
-        if (!affine) {
-            r.z = gf_add_if(wanted, r.z, t->multiples[i].z);
-            r.t = gf_add_if(wanted, r.t, t->multiples[i].t);
-        }
+        digits |= i >> bit & 1 ? DIGITS_OF_MULTIPLE(i) : 0;
     }
-    r.t = affine ? r.x : r.t;
-    r.s = gf_add_if(negative, r.s, r.t);
+    return vec_is_among(digit, digits);
+}
+
+/* One coordinate of each lane's multiple. All eight are read, and each choice rules out half. */
+#define ONE_OF_2(p, c) gf_choose(index_has(digit, 0), (p)[0].c, (p)[1].c)
+#define ONE_OF_4(p, c) gf_choose(index_has(digit, 1), ONE_OF_2(p, c), ONE_OF_2((p) + 2, c))
+#define ONE_OF_8(p, c) gf_choose(index_has(digit, 2), ONE_OF_4(p, c), ONE_OF_4((p) + 4, c))
+
+/* The point that each lane's digit stands for. */
+INLINE point look_up(const table *t, vec digit, int affine) {
+    const point *all = t->multiples;
+    point r = {ONE_OF_8(all, x), ONE_OF_8(all, s), ONE_OF_8(all, z), ONE_OF_8(all, t)};
+    if (ZERO_DIGITS) {
+        r = point_choose(vec_is_among(digit, ZERO_DIGITS), r, point_neutral());
+    }
+    if (affine) {
+        r.z = gf_one(), r.t = r.x;
+    }
+    r.s = gf_add_if(vec_is_among(digit, NEGATIVE_DIGITS), r.s, r.t);
     return r;
 }
 

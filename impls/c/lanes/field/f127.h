@@ -11,12 +11,30 @@ INLINE gf gf_fold(const vec c[4]) {
     return (gf){{c[0] ^ (top + top), vec_add3(c[1], top, c[3] + c[3])}};
 }
 
-/* The same for any product, whose top bit is 0. */
+#if defined(VEC_HAS_GFNI)
+/* A square with gf_fold in its matrices. A byte of `tops` has a nibble for c[2] below the same one
+ * for c[3]. A matrix shifted up by 4 reads the high nibble, and one shifted down by 8 doubles. */
+#define GF_HAS_SQUARE
+INLINE gf gf_base_sqr(gf a) {
+    const uint64_t once = SQUARE_NIBBLE, twice = once >> 8;
+    const vec high = (vec){0} + 0xf0f0f0f0f0f0f0f0;
+    vec tops = vec_choose(high, vec_nibbles(a.w[1], 0), vec_nibbles(a.w[1], 28));
+    vec c[2];
+    word_square(c, a.w[0]);
+    return (gf){{c[0] ^ vec_map_bytes(tops, twice ^ twice << 4),
+                 c[1] ^ vec_map_bytes(tops, once ^ (once ^ twice) << 4)}};
+}
+#endif
+
+/* gf_fold for any product, whose top bit is 0. In terms of Karatsuba's third product this takes no
+ * more instructions, and the compiler then drops the sums that made the middle column from it. */
 #define GF_HAS_REDUCE
 INLINE gf gf_reduce(gf_wide a) {
-    vec last = column_high(a.c[2]), top = vec_add3(column_high(a.c[1]), column_low(a.c[2]), last);
-    vec second = vec_add3(column_high(a.c[0]), column_low(a.c[1]), top);
-    return (gf){{column_low(a.c[0]) ^ (top + top), second ^ vec_funnel(last, top, 1)}};
+    column third = column_add(a.c[1], column_add(a.c[0], a.c[2]));
+    vec first = column_low(a.c[0]), shared = column_high(third);
+    vec top = vec_add3(column_high(a.c[0]), shared, column_low(a.c[2]));
+    vec second = vec_add3(first, column_low(third), shared);
+    return (gf){{first ^ (top + top), second ^ vec_funnel(column_high(a.c[2]), top, 1)}};
 }
 
 INLINE gf gf_least(gf a) {

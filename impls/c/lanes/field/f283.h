@@ -15,7 +15,7 @@ INLINE gf gf_trim(gf a) {
     return a;
 }
 
-/* z^320 = (z^5 + 1)(z^37 + z^44), by shifts: a square leaves the shifter idle. */
+/* z^320 = (z^5 + 1)(z^37 + z^44), by shifts. */
 INLINE gf gf_fold(const vec c[10]) {
     gf r;
     vec below = {0};

@@ -7,7 +7,7 @@
  *
  * A field's header gives GF_DEGREE, GF_WORDS and GF_QUADRATIC; gf_fold, which reduces the words of
  * a square, and of any product unless the header has a gf_reduce of its own; and gf_least, which
- * gives the form of least degree. */
+ * gives the form of least degree. It may have its own gf_base_sqr too. */
 #ifndef LANES_FIELD_H
 #define LANES_FIELD_H
 
@@ -44,6 +44,14 @@ INLINE gf gf_add_if(vec mask, gf a, gf b) {
     return a;
 }
 
+/* b in the lanes where the mask is all ones, and a in the others. */
+INLINE gf gf_choose(vec mask, gf a, gf b) {
+    UNROLL for (int i = 0; i < GF_WORDS; i++) {
+        a.w[i] = vec_choose(mask, a.w[i], b.w[i]);
+    }
+    return a;
+}
+
 /* The number of each word's lane. */
 INLINE vec lane_numbers(void) {
     vec numbers = {0};
@@ -64,13 +72,12 @@ INLINE gf gf_exchange(gf a, int distance) {
     return r;
 }
 
-/* (a0 + a1 u)(b0 + b1 u) = (a0 b0 + a1 b1) + (a0 b1 + a1 b0 + a1 b1) u. A fourth product costs less
- * than the shuffles that Karatsuba would need here. */
-INLINE column word_product(vec a, vec b, int quadratic) {
+/* (a0 + a1 u)(b0 + b1 u) = (a0 b0 + a1 b1) + ((a0 + a1)(b0 + b1) + a0 b0) u. Each pair of `sums` is
+ * a0 + a1 and b0 + b1, which takes fewer shuffles than a vector for each. */
+INLINE column word_product(vec a, vec b, vec sums, int quadratic) {
     column r = column_product(a, b);
     if (quadratic) {
-        r = (column){r.first ^ r.second,
-                     vec_add3(r.second, vec_clmul(a, 0, b, 1), vec_clmul(a, 1, b, 0))};
+        r = (column){r.first ^ r.second, r.first ^ vec_clmul(sums, 0, sums, 1)};
     }
     return r;
 }
@@ -81,8 +88,10 @@ INLINE column word_product(vec a, vec b, int quadratic) {
 INLINE gf_wide words_product(gf a, gf b, int quadratic) {
     gf_wide r;
     column diagonal[GF_WORDS];
+    vec sums[GF_WORDS];
     UNROLL for (int i = 0; i < GF_WORDS; i++) {
-        diagonal[i] = word_product(a.w[i], b.w[i], quadratic);
+        sums[i] = vec_firsts(a.w[i], b.w[i]) ^ vec_seconds(a.w[i], b.w[i]);
+        diagonal[i] = word_product(a.w[i], b.w[i], sums[i], quadratic);
         r.c[i] = i > 0 ? column_add(r.c[i - 1], diagonal[i]) : diagonal[i];
     }
     UNROLL for (int k = GF_COLUMNS - 1; k >= GF_WORDS; k--) {
@@ -91,7 +100,8 @@ INLINE gf_wide words_product(gf a, gf b, int quadratic) {
     }
     UNROLL for (int j = GF_WORDS - 1; j > 0; j--) {
         UNROLL for (int i = j - 1; i >= 0; i--) {
-            column cross = word_product(a.w[i] ^ a.w[j], b.w[i] ^ b.w[j], quadratic);
+            column cross =
+                word_product(a.w[i] ^ a.w[j], b.w[i] ^ b.w[j], sums[i] ^ sums[j], quadratic);
             r.c[i + j] = column_add(r.c[i + j], cross);
         }
     }
@@ -128,29 +138,16 @@ INLINE gf gf_base_mul(gf a, gf b) {
     return gf_reduce(words_product(a, b, 0));
 }
 
-/* Half a word squares to a whole one. So a word that holds a half from each word of a pair squares
- * to a finished pair. With `quadratic`, (a0 + a1 u)^2 = (a0 + a1)^2 + a1^2 u. */
-INLINE gf words_square(gf a, int quadratic) {
+#if !defined(GF_HAS_SQUARE)
+/* Done twice, this is the fourth power in a quadratic field too, as u^4 = u. */
+INLINE gf gf_base_sqr(gf a) {
     vec c[2 * GF_WORDS];
     UNROLL for (int i = GF_WORDS - 1; i >= 0; i--) {
-        vec halves = vec_quarters(a.w[i], 0, 2, 1, 3);
-        if (quadratic) {
-            halves ^= halves >> 32;
-        }
-        c[2 * i + 1] = vec_clmul(halves, 1, halves, 1);
-        c[2 * i] = vec_clmul(halves, 0, halves, 0);
+        word_square(&c[2 * i], a.w[i]);
     }
     return gf_fold(c);
 }
-
-INLINE gf gf_sqr(gf a) {
-    return words_square(a, GF_QUADRATIC);
-}
-
-/* Done twice, this is the fourth power in a quadratic field too, as u^4 = u. */
-INLINE gf gf_base_sqr(gf a) {
-    return words_square(a, 0);
-}
+#endif
 
 #if GF_QUADRATIC
 /* A mask for one word of each pair. Knowing it, clang emits a vmovq that Valgrind cannot decode. */
@@ -186,5 +183,13 @@ INLINE gf gf_conjugate_u2(gf a) {
     return gf_add_if(half_mask(1), a, gf_swap(a));
 }
 #endif
+
+/* (a0 + a1 u)^2 = (a0 + a1)^2 + a1^2 u */
+INLINE gf gf_sqr(gf a) {
+#if GF_QUADRATIC
+    a = gf_conjugate(a);
+#endif
+    return gf_base_sqr(a);
+}
 
 #endif

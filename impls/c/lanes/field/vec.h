@@ -58,15 +58,19 @@ typedef int64_t signed_vec __attribute__((vector_size(8 * VEC_WORDS)));
 #define vec_funnel(high, low, bits) ((high) << (bits) ^ (low) >> (64 - (bits)))
 #endif
 
-/* a + b + c and a + (b AND mask). Left to itself, gcc orders long sums so that they do not fuse. */
+/* a + b + c; a + (b AND mask); and b where the mask is set, or else a, which without AVX-512 goes
+ * by whole bytes. Left to itself, gcc orders long sums so that they do not fuse. */
 #if defined(__AVX512VL__)
 #define TERNARY(a, b, c, truth)                                                                    \
     ((vec)INTRINSIC(ternarylogic_epi64)((native_vec)(a), (native_vec)(b), (native_vec)(c), truth))
 #define vec_add3(a, b, c) TERNARY(a, b, c, 0x96)
 #define vec_add_if(mask, a, b) TERNARY(a, mask, b, 0x78)
+#define vec_choose(mask, a, b) TERNARY(a, mask, b, 0xb8)
 #else
 #define vec_add3(a, b, c) ((a) ^ (b) ^ (c))
 #define vec_add_if(mask, a, b) ((a) ^ ((b) & (mask)))
+#define vec_choose(mask, a, b)                                                                     \
+    ((vec)INTRINSIC(blendv_epi8)((native_vec)(a), (native_vec)(b), (native_vec)(mask)))
 #endif
 
 /* a >> bits, where a negative count shifts left, and a long one gives 0. */
@@ -98,6 +102,22 @@ INLINE vec vec_seconds(vec a, vec b) {
 INLINE vec vec_pairs(uint64_t first, uint64_t second) {
     return vec_firsts((vec){0} + first, (vec){0} + second);
 }
+
+#if defined(__GFNI__) && defined(__AVX512VBMI__) && defined(__AVX512VL__)
+#define VEC_HAS_GFNI
+
+/* Byte i of each word is the eight bits that start at `from` + 4 i, and wrap around. */
+INLINE vec vec_nibbles(vec a, int from) {
+    vec starts = (vec){0} + (0x1c1814100c080400 + UINT64_C(0x0101010101010101) * from);
+    return (vec)INTRINSIC(multishift_epi64_epi8)((native_vec)starts, (native_vec)a);
+}
+
+/* A linear map of each byte. Byte 7 - r of the matrix is the row for bit r. */
+INLINE vec vec_map_bytes(vec a, uint64_t matrix) {
+    return (vec)INTRINSIC(gf2p8affine_epi64_epi8)((native_vec)a, (native_vec)((vec){0} + matrix),
+                                                  0);
+}
+#endif
 
 /* a, with what the optimiser knows of it erased. */
 INLINE vec vec_opaque(vec a) {
