@@ -81,6 +81,7 @@ def _against_rival(target: Target) -> Figure:
         assert isinstance(evaluation.subject, Subject)
         products, others = _vector_instructions(evaluation.subject)
     multiplier = sum(count * _cycles_a_product(width, 0) for width, count in products.items())
+    # Rounded down, and without any width that has no product, so that it stays a floor.
     units = sum(
         count * _cycles_a_product(width, int(8 * others[width] / count))
         for width, count in products.items()

@@ -4,8 +4,8 @@
  * With b^2 = B and c^2 = b, let s = y + x^2 + a x. A point P of odd order is held as P + N, where N
  * is the point of order 2, and
  *
- *   x(P + N) = c X/Z,   s(P + N) = c S/Z^2,   T = X Z,   so   x(P) = c Z/X,   s(P) + x(P) = c
- * S/X^2.
+ *   x(P + N) = c X/Z,   s(P + N) = c S/Z^2,   T = X Z,   and so
+ *   x(P) = c Z/X,       s(P) + x(P) = c S/X^2.
  *
  * Z is never 0, and X only for the neutral element. The factor c is the point's scale, wherever no
  * other is named. */

@@ -1,8 +1,8 @@
 /* A vector of 64-bit words: the only file that knows how wide it is.
  *
  * It is the widest on which the enabled instructions multiply, up to MOST_VECTOR_BITS. The C
- * operators work on it word by word. Words
- * 2i and 2i + 1 are a pair, which is what one carry-less product fills. */
+ * operators work on it word by word. Words 2i and 2i + 1 are a pair, which is what one carry-less
+ * product fills. */
 #ifndef LANES_VEC_H
 #define LANES_VEC_H
 
@@ -13,7 +13,8 @@
 #define MOST_VECTOR_BITS 512
 #endif
 
-#if MOST_VECTOR_BITS >= 512 && defined(__VPCLMULQDQ__) && defined(__AVX512BW__)
+#if MOST_VECTOR_BITS >= 512 && defined(__VPCLMULQDQ__) && defined(__AVX512BW__) &&                 \
+    defined(__AVX512VL__)
 #define VEC_WORDS 8
 #define INTRINSIC(name) _mm512_##name
 #define CLMUL _mm512_clmulepi64_epi128
