@@ -158,8 +158,8 @@ def _bench(variant: Variant) -> BenchResult | None:
 
 
 def _measure(variant: Variant) -> BenchResult | None:
-    plan = make_plan(["bench"], budget=BENCH_SECONDS)
-    for _ in range(_TRIES_FOR_QUIET):
+    for attempt in range(_TRIES_FOR_QUIET):
+        plan = make_plan(["bench"], budget=BENCH_SECONDS * 2**attempt)
         bench = evaluate(variant, plan, this_host())[0].checks.bench
         if not isinstance(bench, BenchResult):
             return None

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from sqlalchemy import text
 
-from ladderboard.store import remeasuring
+from ladderboard.store import remeasuring, runs
 from ladderboard.store.deliveries import Delivery
 from ladderboard.store.submissions import add_archive
 from ladderboard.submission.archive import pack
@@ -280,6 +280,8 @@ def test_a_noisy_figure_is_measured_again_when_the_worker_is_idle(manned):
     assert remeasuring.remeasure_one(manned.engine, 0) is None
     [latest] = manned.visitor.get("/api/v1/results?implementation=noisy").json()["items"]
     assert latest["run_id"] == again["id"]
+    recent = [str(each.id) for each in runs.recent_runs(manned.engine, None)]
+    assert run["id"] in recent and again["id"] not in recent
 
 
 def test_a_webhook_reaches_loopback_only_for_an_admin_and_follows_no_redirect():

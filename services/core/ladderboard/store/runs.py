@@ -14,6 +14,8 @@ from ladderboard.store.tokens import Caller, visible_to
 from ladderboard.store.workers import live_within
 from ladderboard.verdicts import with_share, without_results
 
+RECENT_RUNS = 5
+
 
 def find_summary(engine: Engine, run_id: UUID, caller: Caller | None) -> RunSummary | None:
     with engine.connect() as connection:
@@ -37,6 +39,13 @@ def list_runs(
     wanted = (runs.c[name] == value for name, value in filters.items() if value is not None)
     query = select(runs).where(visible_to(caller, runs), *wanted)
     return newest_first(engine, query, runs.c.number, cursor, limit, _summary)
+
+
+def recent_runs(engine: Engine, caller: Caller | None) -> list[RunSummary]:
+    """Without the runs that the service starts by itself, which would crowd out the rest."""
+    asked_for = runs.c.purpose.in_(["submission", "schedule"])
+    query = select(runs).where(visible_to(caller, runs), asked_for)
+    return newest_first(engine, query, runs.c.number, None, RECENT_RUNS, _summary).items
 
 
 def find_samples(engine: Engine, run_id: UUID, position: int, check: str) -> bytes | None:

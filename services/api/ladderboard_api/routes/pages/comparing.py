@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Query, Response
 
 from ladderboard.errors import BadInput
 from ladderboard.store.results import list_summaries
-from ladderboard.store.runs import list_runs
+from ladderboard.store.runs import list_runs, recent_runs
 from ladderboard_api.dependencies import Database, Line, Visitor
 from ladderboard_api.routes.pages.finding import find_run, find_variant
 from ladderboard_api.routes.pages.showing import Show
@@ -20,7 +20,6 @@ from ladderboard_dashboards.pages.tradeoffs import tradeoffs_view
 
 router = APIRouter()
 
-RECENT_RUNS = 5
 _FILTERS = [*(field.name for field in fields(Filters)), "primitive"]
 
 Several = Annotated[list[Line], Query(default_factory=list)]
@@ -52,7 +51,7 @@ def leaderboard(
     engine: Database, caller: Visitor, show: Show, filters: Chosen, page: int = 1
 ) -> Response:
     results = list_summaries(engine, caller, branch=filters.branch or "main")
-    recent = list_runs(engine, caller, None, RECENT_RUNS).items
+    recent = recent_runs(engine, caller)
     return show(leaderboard_view(results, recent, filters, page), [*_FILTERS, "page"])
 
 

@@ -10,11 +10,11 @@ from ladderboard.store.alerts import list_alerts
 from ladderboard.store.census import count_queued
 from ladderboard.store.pages import Page
 from ladderboard.store.results import list_replacements, list_summaries
-from ladderboard.store.runs import list_runs
+from ladderboard.store.runs import list_runs, recent_runs
 from ladderboard.store.schedules import list_schedules
 from ladderboard.store.workers import list_live
 from ladderboard_api.dependencies import Cursor, Database, Line, Visitor
-from ladderboard_api.routes.pages.comparing import RECENT_RUNS, Chosen, leaderboard
+from ladderboard_api.routes.pages.comparing import Chosen, leaderboard
 from ladderboard_api.routes.pages.showing import Show
 from ladderboard_dashboards import links
 from ladderboard_dashboards.pages.overview import Health, overview_view
@@ -33,7 +33,7 @@ def overview(engine: Database, caller: Visitor, show: Show, filters: Chosen) -> 
     view = overview_view(
         list_summaries(engine, caller, branch="main"),
         list_replacements(engine, caller, _RESULTS_SEARCHED_FOR_CHANGES, branch="main"),
-        list_runs(engine, caller, None, RECENT_RUNS).items,
+        recent_runs(engine, caller),
         Health(
             list_live(engine),
             count_queued(engine),
