@@ -9,9 +9,7 @@
 static table tables[SHARE];
 
 static void copy_lane(point *r, const point *p, int lane) {
-    vec mask = (vec)(lane_numbers() == (uint64_t)lane);
-    *r = (point){gf_add_if(mask, r->x, p->x), gf_add_if(mask, r->s, p->s),
-                 gf_add_if(mask, r->z, p->z), gf_add_if(mask, r->t, p->t)};
+    *r = point_choose((vec)(lane_numbers() == (uint64_t)lane), *r, *p);
 }
 
 int lb_init(void) {

@@ -19,7 +19,7 @@ INLINE void fetch_shifted(point *r, const point *p, int distance, int places) {
     point_exchange(r, p, distance);
 #if KOBLITZ
     /* The upper lanes of X are not needed again, so they carry Z. */
-    r->x = gf_add_if((vec)((lane_numbers() & distance) != 0), r->x, gf_add(r->x, p->z));
+    r->x = gf_choose((vec)((lane_numbers() & distance) != 0), r->x, p->z);
     coordinate_shift(&r->x, places);
     coordinate_shift(&r->s, places);
     r->z = gf_exchange(r->x, distance);
