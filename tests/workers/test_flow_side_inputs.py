@@ -48,6 +48,21 @@ def test_a_leak_of_the_chunk_is_one_though_a_global_key_is_in_it_too():
     assert found(flow_of(harness("return table[key[0] ^ data[0]];"))) == [("address", 5)]
 
 
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        ("return table[data[8]] ^ data[0];", "inconclusive"),
+        ("lb_declassify(data + 8, 1); return table[data[8]] ^ data[0];", "no-leak-found"),
+        ("return data[8] ^ data[0];", "no-leak-found"),
+        ("return table[data[8] ^ data[0]];", "leak"),
+    ],
+)
+def test_a_key_that_is_random_in_both_classes_is_followed(body, verdict):
+    flow = flow_of(harness(body, prepare="randombytes(data + 8, 8);"))
+    assert flow.verdict == verdict
+    assert suspected(flow) == [("address", 5)] * (verdict == "inconclusive")
+
+
 def test_a_pointer_in_a_chunk_is_neither_accused_nor_cleared():
     prepare = "uint8_t *at = classes[i] ? pool[i] : key; memcpy(data, &at, 8);"
     flow = flow_of(harness("return **(uint8_t **)data ^ data[8];", prepare))

@@ -44,6 +44,9 @@ class FlowPlan(NamedTuple):
     gaps: Sequence[str] = ()
     """Why these calls may miss a secret, if they may."""
 
+    maybe_secret: Secrets | None = None
+    """Further bytes of the arguments, of which nothing tells whether they are secret or public."""
+
 
 def flow_rng() -> np.random.Generator:
     return np.random.default_rng([FLOW_SEED, Stream.FLOW])

@@ -109,7 +109,13 @@ class Dudect(AdaptedOperation):
         # The newest come first, since a chunk may point to what the next batch overwrites.
         by_class = (list(single_calls([data[of], classes[of]]))[::-1] for of in (ones, ~ones))
         calls = list(filter(None, chain(*zip_longest(*by_class))))[:_FLOW_CALLS]
-        return FlowPlan({"data": mask.tobytes()}, map(FlowCall, calls), gaps=gaps)
+        alike = (data != data[0]).any(axis=0) & ~mask & ~pointers
+        return FlowPlan(
+            {"data": mask.tobytes()},
+            map(FlowCall, calls),
+            gaps=gaps,
+            maybe_secret={"data": alike.tobytes()} if alike.any() else None,
+        )
 
 
 def pointer_bytes(chunks: Rows) -> NDArray[np.bool_]:

@@ -9,7 +9,7 @@ from ladderboard_workers.checks.context import CheckOutput, Context
 from ladderboard_workers.checks.flow.accepted import with_accepted
 from ladderboard_workers.checks.flow.calls import known_answers, plan_of
 from ladderboard_workers.checks.flow.result import flow_result
-from ladderboard_workers.checks.flow.side_inputs import on_side_inputs
+from ladderboard_workers.checks.flow.side_inputs import on_maybe_secret, on_side_inputs
 from ladderboard_workers.checks.flow.survey import Survey
 from ladderboard_workers.checks.flow.witness import WitnessSearch
 from ladderboard_workers.errors import NotApplicable
@@ -48,6 +48,9 @@ def flow(context: Context, budget: Budget) -> CheckOutput:
         witnesses = search.search(survey.sightings)
     on_public_key = _survey_of_public_key(context, engine) if survey.sightings else None
     on_the_side = on_side_inputs(context, engine, survey, witnesses)
+    further = on_maybe_secret(context, engine, survey)
+    survey.sightings |= further
+    on_the_side |= further.keys()
     result = flow_result(engine, run, survey, witnesses, on_public_key, on_the_side)
     variant = context.variant
     return CheckOutput(with_accepted(result, variant.settings.accepted, variant.folder))

@@ -30,9 +30,9 @@ _DECISIONS = (
     "on that one bit would settle it"
 )
 _SIDE_INPUTS = (
-    "lines depend on data that reaches the call beside its arguments, such as a key in a global "
-    "variable or a library's own randomness. If that is secret, they leak; if it is not, "
-    "declassify it or accept them"
+    "lines depend on data that may be secret or public, such as a global variable, a library's own "
+    "randomness, or bytes that vary in both classes of a dudect harness. If that is secret, they "
+    "leak; if it is not, declassify it or accept them"
 )
 
 Places = Mapping[Site, Place]
