@@ -116,6 +116,8 @@ nav:
       - results/power.md
       - results/hardware.md
       - results/catalogue.md
+      - results/coprocessor.md
+      - results/fpga-cores.md
       - results/speed-records.md
       - results/service.md
   - Internals:

@@ -18,7 +18,7 @@ needs_verilator = pytest.mark.skipif(not installed_tools(), reason="Verilator is
 DESIGN = IMPLS / "rtl" / "koblitz-coprocessor"
 PACKAGE = DESIGN / "koblitz_pkg.sv"
 SOURCES = [PACKAGE, *sorted(set(DESIGN.glob("*.sv")) - {PACKAGE})]
-PAGE = (ROOT / "docs/catalogue/coprocessor.md").read_text()
+PAGE = (ROOT / "docs/results/coprocessor.md").read_text()
 OPS = re.findall(r"^    Op(\w+)", PACKAGE.read_text(), re.MULTILINE)
 FORMS = ["published", "hardened"]
 PHASES = ["transfer", "reduction", "expansion", "precomputation", "initialisation", "main-loop"]
