@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ladderboard.operations import Stream
+from ladderboard.operations import Operation, Stream
 from ladderboard.report import BenchResult
 from ladderboard_workers.budget import Budget
 from ladderboard_workers.checks.bench.estimate import (
@@ -44,24 +44,16 @@ def bench_with_timer(context: Context, timer: Timer, budget: Budget) -> CheckOut
         for count in counts:
             with budget.part(seconds) as part:
                 measured.append(_measure(context, timer, session, count, part))
-    estimates = [estimate(samples_of(columns)) for columns in measured]
-    if operation.lengths:
-        cost = estimates[-1]._replace(noisy=any(found.noisy for found in estimates))
-    elif len(counts) == 1:
-        cost = slope(Estimate(0, 0, 0, noisy=False), estimates[0], counts[0])
-    else:
-        cost = slope(estimates[0], estimates[1], counts[1] - counts[0])
-    means = [mean(samples_of(columns)) for columns in measured]
-    if operation.lengths:
-        mean_cycles = means[list(counts).index(operation.bench_counts[0])]
-    else:
-        mean_cycles = max(means[-1] - sum(means[:-1]), 0) / (counts[-1] - sum(counts[:-1]))
+    samples = [samples_of(columns) for columns in measured]
+    estimates = [estimate(each) for each in samples]
+    cost = _unit_cost(operation, estimates)
+    means = [Estimate(mean(each), 0, np.inf, noisy=False) for each in samples]
     raw = _joined(measured)
     digits = 0 if cost.cycles >= 10_000 else 2
     result = BenchResult(
         cycles=round(cost.cycles, digits),
         ci95=(round(cost.low, digits), round(cost.high, digits)),
-        mean_cycles=round(mean_cycles, digits),
+        mean_cycles=round(_unit_cost(operation, means).cycles, digits),
         counter=session.counter,
         hand_over_cycles=_hand_over(raw),
         busy_threads=timer.undeclared_threads,
@@ -75,6 +67,16 @@ def bench_with_timer(context: Context, timer: Timer, budget: Budget) -> CheckOut
         costs = {length: found[:3] for length, found in zip(counts, estimates, strict=True)}
         result = with_lengths(result, operation, costs)
     return CheckOutput(result, as_npz(**raw, sentinel_floor=np.array(session.floor)))
+
+
+def _unit_cost(operation: Operation, calls: list[Estimate]) -> Estimate:
+    """The cost of a step, a product or the usual message, from that of a call at each count."""
+    counts = operation.bench_counts
+    if operation.lengths:
+        usual = calls[operation.lengths.index(counts[0])]
+        return usual._replace(noisy=any(call.noisy for call in calls))
+    shorter = calls[0] if len(calls) > 1 else Estimate(0, 0, 0, noisy=False)
+    return slope(shorter, calls[-1], counts[-1] - sum(counts[:-1]))
 
 
 def _measure(
