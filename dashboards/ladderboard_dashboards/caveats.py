@@ -60,7 +60,7 @@ def marks(variant: VariantReport) -> list[Mark]:
         label = f"modelled ±{bench.model.error_percent:g} %"
         found.append(Mark(label, "plain", cycle_model(bench.model)))
     if variant.claims.get("validates-point") == "upheld":
-        meaning = "It refuses points off the curve or outside the subgroup, within its figure."
+        meaning = "Its cycles include refusing points off the curve or outside the subgroup."
         found.append(Mark("validates", "good", meaning))
     if variant.coordinates == "x":
         found.append(Mark("x-only", "plain", "It computes only x of the result."))
