@@ -109,7 +109,10 @@ GAP = Unexamined(file="mul.c", line=9, reason="an unknown instruction")
             ["but for accepted findings", "The matrix is public"],
         ),
         ({"flow": flow(unexamined=[GAP])}, ["constant-time untested", "mul.c:9: an unknown"]),
-        ({"flow": flow(finding(), unexamined=[GAP])}, ["flow inconclusive beyond its leak"]),
+        (
+            {"flow": flow(finding(), unexamined=[GAP])},
+            ["flow inconclusive apart from the leak that it found"],
+        ),
         ({"flow": flow(suspects=[finding()])}, ["flow inconclusive", "unresolved branch"]),
         ({"flow": flow(finding(), more_findings=12)}, ["has 12 more"]),
         ({"flow": flow(declassified=[Place(file="a.c", line=3)])}, ["declassified at a.c:3"]),

@@ -130,3 +130,18 @@ def test_one_line_is_accepted_and_the_next_fails_both_commands(tmp_path):
     assert (
         "leak" in entries("compare", old, new, "--checks=flow", status=1)["default"]["regressions"]
     )
+
+
+def test_the_printed_options_let_every_cell_pass(tmp_path):
+    old, new = (case("accept-one-finding/old", tmp_path / side) for side in ("old", "new"))
+    manifest = old / "ladderboard.toml"
+    cells = 'matrix = { flags = [["-O1"], ["-O2"]] }\n' + manifest.read_text()
+    manifest.write_text(cells)
+    (new / manifest.name).write_text("defines = { NEW_LEAK = 1 }\n" + cells)
+    command = ("compare", old, new, "--checks=flow")
+    lines = said(*command, status=1).splitlines()
+    [option] = [line.split() for line in lines if line.startswith("  --accept")]
+    assert "no leak is new" not in said(*command, *option, status=0)
+    assert "no leak is new" in said("compare", old, old, "--checks=flow", status=0)
+    hint = said("accept", old, "--reason=x", "--only=elsewhere", status=0)
+    assert "not accepted yet are in lb_custom" in hint

@@ -76,6 +76,13 @@ def test_a_claim_that_loses_its_accepted_entry_is_newly_refuted():
     assert gate.with_accepted(entry.model_copy(update=changed), intended).failures
 
 
+def test_an_entry_that_the_change_adds_is_shown_to_its_reviewer():
+    reviewed = handling(KNOWN, accepted=[{"function": "lb_custom", "reason": "reviewed"}])
+    [notice] = [x for x in compared(handling(""), reviewed).notices if "[[accepted]]" in x]
+    assert notice.endswith('function = "lb_custom"')
+    assert compared(reviewed, reviewed).notices == []
+
+
 def test_outputs_are_compared_at_every_length():
     def hashing(tail):
         tree = project(f"out[0] = secret[0] + {tail};", lengths=[64, 7], message_in=["public"])

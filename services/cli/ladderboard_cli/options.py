@@ -15,7 +15,8 @@ Variants = Annotated[
     ),
 ]
 Curves = Annotated[
-    list[str] | None, Option("--curve", metavar="ID", help="Only this curve. Repeatable.")
+    list[str] | None,
+    Option("--curve", metavar="ID", help="Only this curve or primitive. Repeatable."),
 ]
 Matrix = Annotated[
     bool,
@@ -40,7 +41,12 @@ Checks = Annotated[
     ),
 ]
 Profile = Annotated[
-    str, Option("--profile", help="quick (5 s a variant), standard (30 s) or thorough (15 min).")
+    str,
+    Option(
+        "--profile",
+        metavar="NAME",
+        help="quick (5 s a variant), standard (30 s) or thorough (15 min).",
+    ),
 ]
 Budget = Annotated[
     float | None, Option("--budget", metavar="SECONDS", help="In place of the profile's time.")

@@ -52,14 +52,16 @@ def accept(
     offered = load((tree, origin), Overrides(compiler, flags, matrix)).variants
     chosen, host = select(offered, variant or [], curve or []), prepare_host()
     lines_of: dict[str, Counter[Place]] = defaultdict(Counter)
-    status = ExitStatus.PASSED
+    status, offered_places = ExitStatus.PASSED, set[str]()
     with progress_lines(len(chosen)) as progress:
         for built in chosen:
             report, _ = evaluate(built, plan, host)
             progress.show(report.progress())
             if isinstance(flow := report.checks.flow, FlowResult):
                 manifest = posixpath.normpath(f"{built.root}/{built.folder}/{MANIFEST}")
-                lines_of[manifest] |= _places([*flow.findings, *flow.suspects], only)
+                findings = [*flow.findings, *flow.suspects]
+                lines_of[manifest] |= _places(findings, only)
+                offered_places |= {found.function or found.file or "" for found in findings}
             elif not (flow and flow.applies is False):
                 say(f"{report.identity} was not examined; `ladderboard run` says why", "yellow")
                 status = ExitStatus.NOT_EVALUATED
@@ -69,6 +71,8 @@ def accept(
             _append(Path(origin, manifest), tree[manifest], entries)
     if not any(lines_of.values()):
         print("There is no finding to accept" + (f" in {', '.join(only)}" if only else ""))
+        if others := sorted(offered_places - {""}):
+            print(printable(f"The findings that are not accepted yet are in {', '.join(others)}"))
     raise typer.Exit(status)
 
 

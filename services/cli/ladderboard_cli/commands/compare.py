@@ -46,7 +46,11 @@ def compare(
     ] = SIZE_PERCENT,
     accept: Annotated[
         list[str] | None,
-        Option(metavar="NAME[:KIND]", help="Let this variant's regression pass. Repeatable."),
+        Option(
+            metavar="NAME[:KIND]",
+            help="Let this variant's regression pass. KIND is slower, larger, leak, wrong, "
+            "inconclusive or missing. Repeatable.",
+        ),
     ] = None,
     overlay: Annotated[
         Path | None, Option(metavar="DIR", help="A manifest and wrapper for a folder with none.")

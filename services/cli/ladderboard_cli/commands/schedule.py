@@ -20,7 +20,7 @@ from ladderboard_cli.commands.common import ask, conclude, every_item
 from ladderboard_cli.output import paragraphs, print_json, progress_lines, say
 
 app = typer.Typer(
-    help="Manage regression runs and their alerts, on the service at LADDERBOARD_URL.",
+    help="Manage scheduled runs and their alerts.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )

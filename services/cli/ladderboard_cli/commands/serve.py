@@ -1,5 +1,6 @@
 """ladderboard serve"""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -22,5 +23,7 @@ def serve(
         listen(host, port) as listener,
         running_service(data, listener, workers) as service,
     ):
-        print(f"Dashboard: {service.url}\nToken: in {service.token_file}", flush=True)
+        print(f"Dashboard: {service.url}\nToken: in {service.token_file}")
+        environment = shlex.quote(str(data.resolve() / "environment"))
+        print(f"To submit, first run: . {environment}", flush=True)
         service.supervise()

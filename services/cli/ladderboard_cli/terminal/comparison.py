@@ -1,13 +1,15 @@
 """What `compare` prints."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
 from ladderboard.exit_status import ExitStatus, outcome_word
+from ladderboard.regressions import leaks
 from ladderboard.report import VariantReport
 from ladderboard.report.comparison import Comparison, ComparisonReport
+from ladderboard.submission.matrix import without_cell
 from ladderboard.text import printable
 from ladderboard_cli.exports import change, closing_remarks, full_name, remarks, was_compared
 from ladderboard_cli.terminal.findings import caveats
@@ -18,6 +20,7 @@ from ladderboard_cli.terminal.screen import Column, Row, Screen, coloured
 from ladderboard_cli.terminal.summary import print_summary
 from ladderboard_dashboards import accessors, formats
 
+_LISTED_WAIVERS = 6
 _COLUMNS = (
     Column("variant"),
     Column("old cycles", is_figure=True, is_optional=True),
@@ -39,8 +42,11 @@ def print_comparison(report: ComparisonReport, status: ExitStatus, *, verbose: b
     if new := [entry.new for entry in entries if entry.new]:
         screen.line("After the change:")
         print_summary(screen, new, names)
-    screen.line()
-    screen.table(_COLUMNS, [_row(x, names.of([variants[x.identity]])) for x in entries])
+    if known := [variants[entry.identity] for entry in entries if _leaks_as_before(entry)]:
+        screen.line(f"no leak is new, so none is a regression: {names.of(known)}", 2)
+    if any(not (entry.old and entry.new) or entry.new.checks.bench for entry in entries):
+        screen.line()
+        screen.table(_COLUMNS, [_row(x, names.of([variants[x.identity]])) for x in entries])
 
     by_identity = {entry.identity: entry for entry in entries}
     printer = NotePrinter(screen, names, in_full=True)
@@ -51,9 +57,11 @@ def print_comparison(report: ComparisonReport, status: ExitStatus, *, verbose: b
     printer.section("Caveats", new, lambda variant: caveats(variant, verbose))
     screen.line()
     screen.lines(closing_remarks(report))
-    if worse := next((entry for entry in entries if entry.regressions), None):
-        example = shlex.quote(f"{full_name(worse)}:{worse.regressions[0]}")
-        screen.line(f"To let an intended regression pass, add: --accept {example}")
+    if waivers := _waivers(entries):
+        screen.line("If this is intended, these options let it pass:")
+        screen.lines(waivers if verbose else waivers[:_LISTED_WAIVERS], 2)
+        if not verbose and (more := len(waivers[_LISTED_WAIVERS:])):
+            screen.line(f"and {more:,} more: see --verbose", 2)
     is_empty = report.status == "error" and not any(map(was_compared, entries))
     nothing = ": nothing was compared" if is_empty else ""
     screen.line(coloured(outcome) + f"{nothing} (seed {report.seed})")
@@ -71,6 +79,21 @@ def _why(report: ComparisonReport, outcome: str) -> str:
         return "not every check ran to its end"
     but = ", but for what --accept names" if any(entry.accepted for entry in entries) else ""
     return f"no regression in {formats.counted(compared, 'variant')}{but}"
+
+
+def _leaks_as_before(entry: Comparison) -> bool:
+    is_worse = entry.failures or "leak" in (*entry.regressions, *entry.accepted)
+    return bool(entry.old and entry.new and leaks(entry.old) and leaks(entry.new) and not is_worse)
+
+
+def _waivers(entries: Sequence[Comparison]) -> list[str]:
+    """The `--accept` options for all regressions. One serves every cell of a matrix."""
+    names = (
+        f"{full_name(entry.model_copy(update={'name': without_cell(entry.name)}))}:{kind}"
+        for entry in entries
+        for kind in entry.regressions
+    )
+    return [f"--accept {shlex.quote(name)}" for name in dict.fromkeys(names)]
 
 
 def _regressions(entry: Comparison) -> list[str]:
@@ -96,7 +119,6 @@ def _notes(entry: Comparison, verbose: bool) -> Iterator[Note]:
     """Show the new findings with their lines, in place of the words that the exports have."""
     is_new_leak = "leak" in (*entry.regressions, *entry.accepted)
     shown = entry.findings if is_new_leak else []
-    yield from (finding_note(finding, verbose) for finding in shown)
     accepted = getattr(entry.new and entry.new.checks.flow, "accepted", ())
     said = {*map(str, shown), *(f"accepted {finding}: {finding.reason}" for finding in accepted)}
     for line in remarks(entry):
@@ -106,3 +128,4 @@ def _notes(entry: Comparison, verbose: bool) -> Iterator[Note]:
                 yield note(f"{label}: {'; '.join(others)}")
         elif line not in said:
             yield note(line)
+    yield from (finding_note(finding, verbose) for finding in shown)

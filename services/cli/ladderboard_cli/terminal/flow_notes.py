@@ -35,7 +35,7 @@ def flow_caveats(result: FlowResult, verbose: bool) -> Iterator[Note]:
     """Say what a verdict leaves out: what was not examined, and what the author has excused."""
     limit = None if verbose else _LISTED
     if result.taint.message:
-        yield note(f"flow did not examine all: {result.taint.message}")
+        yield note(f"flow cannot clear all of the code: {result.taint.message}")
     for gap in (gap for gap in result.unexamined if gap.function or gap.file):
         yield note(f"not examined at {leak_formats.place(gap)}: {gap.reason}", series="place")
     for suspect in result.suspects:

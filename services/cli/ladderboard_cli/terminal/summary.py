@@ -65,7 +65,9 @@ def _outcomes(variant: VariantReport) -> Iterator[_Outcome]:
             yield _Outcome(name, result.status)
         elif is_unanswered(result):
             is_partial = getattr(result, "verdict", None) == "leak"
-            yield _Outcome(name, "inconclusive", " beyond its leak" if is_partial else "")
+            yield _Outcome(
+                name, "inconclusive", " apart from the leak that it found" if is_partial else ""
+            )
         elif isinstance(result, Result) and getattr(result, "noisy", False):
             yield _Outcome(name, "noisy")
 

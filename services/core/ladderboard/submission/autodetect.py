@@ -15,8 +15,8 @@ from ladderboard.submission.tree import Tree, is_within
 _DETECTED = [rules.looked_for for rules in KINDS.values() if rules.looked_for]
 
 LOOKED_FOR = (
-    f"looked for a {MANIFEST}; for {'; for '.join(_DETECTED[:-1])}; and for {_DETECTED[-1]}. "
-    "`ladderboard new` starts an implementation"
+    "to wrap your own code, start from `ladderboard new FOLDER --kind custom`.\n"
+    f"Ladderboard also looked for {'; for '.join(_DETECTED[:-1])}; and for {_DETECTED[-1]}"
 )
 
 

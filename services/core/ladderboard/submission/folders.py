@@ -93,7 +93,7 @@ def _manifests(path: Path) -> dict[Path, bytes]:
         found = {Path(manifest): data for manifest, data in guessed.items()}
     if not found:
         advice = autodetect.near_miss(map(_shown, files)) or autodetect.LOOKED_FOR
-        raise BadInput(f"{path}: no {MANIFEST} here, nor any known kind: {advice}")
+        raise BadInput(f"{path}: no {MANIFEST} here, nor any known kind; {advice}")
     return found
 
 

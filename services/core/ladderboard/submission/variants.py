@@ -166,7 +166,7 @@ def read_variants(tree: Tree, origin: str = ".") -> list[Variant]:
     manifests = manifests or implied_manifests(tree)
     if not (paths := sorted(manifests)):
         advice = near_miss(tree) or LOOKED_FOR
-        raise BadInput(f"the submission has no {MANIFEST}, and is of no known kind: {advice}")
+        raise BadInput(f"the submission has no {MANIFEST}, and is of no known kind; {advice}")
     if len(paths) > MAX_MANIFESTS:
         raise BadInput(f"the submission has more than the limit of {MAX_MANIFESTS} manifests")
     finder = Finder(tree)

@@ -43,6 +43,12 @@ class Gate:
                     found["wrong"] = difference
             except (Unavailable, EvaluationError) as reason:
                 notices.append(f"its outputs have no reference, and were not compared: {reason}")
+        reviewed = set(map(str, old.context.variant.settings.accepted))
+        notices += [
+            f"the change adds an [[accepted]] entry, which needs review: {entry}"
+            for entry in new.context.variant.settings.accepted
+            if str(entry) not in reviewed
+        ]
         heaps = [getattr(side.report.checks.size, "heap_bytes", None) for side in (old, new)]
         if heaps[0] is not None and heaps[1] is None:
             notices.append("its heap can no longer be counted, and was not compared")

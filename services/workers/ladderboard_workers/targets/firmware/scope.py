@@ -23,7 +23,7 @@ def find_board() -> dict[str, Any]:
     try:
         devices = import_module("chipwhisperer").list_devices()
     except ImportError:
-        reason = "the package chipwhisperer is not installed; the manual's page on power says how"
+        reason = "the package chipwhisperer is not installed; see docs/guides/chipwhisperer.md"
     except Exception as error:  # the package has no class of its own for a failure of USB
         reason = f"USB cannot be searched: {error}"
     else:
