@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+from collections import Counter
 from random import Random
 
 import pytest
@@ -57,6 +58,21 @@ def test_each_invalid_point_fails_the_test_that_its_name_says(curve):
     outside = {name: point for name, point in points if "order" in name}
     assert len(outside) >= 2
     assert not any(map(curve.in_subgroup, outside.values()))
+
+
+def test_each_spare_bit_and_each_word_of_the_equation_gets_several_invalid_points():
+    curve = find_curve("k283")
+    field, spare, words = curve.field, Counter(), Counter()
+    for name, (x, y) in invalid_points(curve, Random(5)):
+        if "x unreduced" in name:
+            spare[x.bit_length() - 1] += 1
+        elif name == "a point off the curve":
+            error = field.mul(y, y ^ x) ^ field.mul(field.square(x), x ^ curve.a) ^ curve.b
+            words[(error.bit_length() - 1) // 32] += error.bit_count() == 1
+    small = {point for name, point in invalid_points(curve, Random(5)) if name.endswith("order 4")}
+    assert small == {(1, 0), (1, 1)}
+    assert min(spare[bit] for bit in range(283, 288)) >= 16
+    assert min(words[word] for word in range(9)) >= 16
 
 
 @each_curve

@@ -58,7 +58,13 @@ def test_code_that_refuses_everything_after_one_error_is_wrong():
 
 
 @pytest.mark.parametrize(
-    ("tested", "outcome"), [("1", "upheld"), ("i != 11", "refuted"), ("i < 64", "refuted")]
+    ("tested", "outcome"),
+    [
+        ("1", "upheld"),
+        ("i != 11", "refuted"),
+        ("i < 64", "refuted"),
+        ("i + 16 >= count", "refuted"),
+    ],
 )
 def test_a_batch_must_test_every_place(tested, outcome):
     report = validating({"TESTED_IN_BATCH": tested}, operation="scalarmult_batch")

@@ -1,6 +1,7 @@
 """Encodings that are no point of order n, as an attacker would send them.
 
 Each is as nearly valid as it can be, so that code which omits any one test accepts some of them.
+Its other tests may refuse a point by chance, so there are several of each kind.
 """
 
 from collections.abc import Iterator
@@ -33,9 +34,10 @@ def _off_the_curve(curve: Curve, rng: Random) -> Iterator[InvalidPoint]:
     valid = _valid(curve, rng)
     for first in range(0, curve.field.mask.bit_length(), _WORD_BITS):
         bits = [bit for bit in _bits(curve.field.mask) if first <= bit < first + _WORD_BITS]
-        neighbour = replace(curve, b=curve.b ^ 1 << rng.choice(bits))
-        point = next(filter(None, (_lift(neighbour, x) for x, _ in valid)))
-        yield InvalidPoint("a point off the curve", point)
+        for bit in rng.choices(bits, k=2 * _SAMPLES):
+            neighbour = replace(curve, b=curve.b ^ 1 << bit)
+            point = next(filter(None, (_lift(neighbour, x) for x, _ in valid)))
+            yield InvalidPoint("a point off the curve", point)
     for _ in range(_SAMPLES):
         x, y = next(valid)
         yield InvalidPoint("a point off the curve", (x, y ^ 1 << rng.choice(_bits(y))))
@@ -61,12 +63,17 @@ def _outside_the_subgroup(curve: Curve, rng: Random) -> Iterator[InvalidPoint]:
 
 
 def _small_points(curve: Curve, rng: Random) -> Iterator[tuple[int, Point]]:
-    """A point whose order is each power of a prime that divides the cofactor."""
+    """A point whose order is each power of a prime that divides the cofactor, and its negative.
+
+    The two lie in different cosets, of which a faulty test may refuse only one.
+    """
     for prime, order in _prime_powers(curve.cofactor):
         multiplier, point = curve.n * curve.cofactor // order, None
         while not (point and curve.multiply(order // prime, point)):
             point = curve.multiply(multiplier, _random_point(curve, rng))
         yield order, point
+        if order > 2:
+            yield order, (point[0], point[0] ^ point[1])
 
 
 def _unreduced(curve: Curve, rng: Random) -> Iterator[InvalidPoint]:
@@ -74,12 +81,17 @@ def _unreduced(curve: Curve, rng: Random) -> Iterator[InvalidPoint]:
     field, valid = curve.field, _valid(curve, rng)
     base = field.base if isinstance(field, QuadraticField) else field
     assert isinstance(base, BinaryField)
-    for half in range(0, 8 * field.size, 8 * base.size):
-        for shift in sorted({0, 8 * base.size - 1 - base.degree}):
-            for excess in base.modulus, 1 << base.degree:
-                x, y = next(valid)
-                yield InvalidPoint("a point with x unreduced", (x ^ excess << half + shift, y))
-                yield InvalidPoint("a point with y unreduced", (x, y ^ excess << half + shift))
+    changes = _SAMPLES * [
+        excess << half + shift
+        for half in range(0, 8 * field.size, 8 * base.size)
+        for shift in range(8 * base.size - base.degree)
+        for excess in (base.modulus, 1 << base.degree)
+    ]
+    cases = list(zip(changes, valid, strict=False))
+    for change, (x, y) in cases:
+        yield InvalidPoint("a point with x unreduced", (x ^ change, y))
+    for change, (x, y) in cases:
+        yield InvalidPoint("a point with y unreduced", (x, y ^ change))
 
 
 def _valid(curve: Curve, rng: Random) -> Iterator[Point]:
