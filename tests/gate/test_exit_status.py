@@ -129,11 +129,21 @@ def test_a_heap_that_can_no_longer_be_counted_is_noted(tmp_path):
             132,
         ),
         ("for (int i = 0; i < 2; i++) munmap(mmap(0, 8192, 3, 0x22, -1, 0), 8192);", [], 8192),
+        ("munmap(mremap(mmap(0, 4096, 3, 0x22, -1, 0), 4096, 65536, 1), 65536);", [], 65536),
+        ("kept = sbrk(4096); sbrk(-4096);", [], 4096),
+        (
+            "for (int i = 0; i < 4; i++) "
+            "kept = malloc(100), explicit_bzero(kept, malloc_usable_size(kept)), free(kept);",
+            [],
+            100,
+        ),
         ("", ["-static"], None),
     ],
 )
 def test_the_heap_is_the_peak_of_a_call(body, flags, peak):
-    before = "#include <stdlib.h>\n#include <string.h>\n#include <sys/mman.h>\n"
+    headers = "malloc", "stdlib", "string", "sys/mman", "unistd"
+    before = "".join(f"#include <{header}.h>\n" for header in headers)
+    flags = [*flags, "-D_GNU_SOURCE"]
     before += "void *volatile kept;"
     before += "int lb_init(void) { kept = malloc(5000); return 0; }"
     assert checks_of(project(body, before, flags=flags), "size").size.heap_bytes == peak

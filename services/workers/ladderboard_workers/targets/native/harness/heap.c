@@ -1,10 +1,12 @@
-/* Counts the bytes that are asked of the C library's allocator and of mmap, by taking the place of
- * their functions. Only `size` links this in, so that no timed call pays for it.
+/* Counts the bytes that are asked of the C library's allocator, mmap and sbrk, by taking the place
+ * of their functions. Only `size` links this in, so that no timed call pays for it.
  *
  * Each block ends with the size that was asked for, where free finds it. */
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -18,10 +20,11 @@ void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *block, size_t size);
 void *__libc_memalign(size_t alignment, size_t size);
 void __libc_free(void *block);
+void *__sbrk(intptr_t change);
 
 static atomic_long in_use, peak; /* signed, since code may unmap more than it was seen to map */
 
-static void take(size_t size) {
+static void take(long size) {
     long now = atomic_fetch_add(&in_use, size) + size, before = peak;
     while (now > before && !atomic_compare_exchange_weak(&peak, &before, now))
         continue;
@@ -32,7 +35,10 @@ static size_t padded(size_t size) {
 }
 
 static void *trailer(void *block) {
-    return (uint8_t *)block + malloc_usable_size(block) - sizeof(size_t);
+    static size_t (*usable_size)(void *);
+    if (!usable_size)
+        usable_size = dlsym(RTLD_NEXT, "malloc_usable_size");
+    return (uint8_t *)block + usable_size(block) - sizeof(size_t);
 }
 
 static size_t size_of(void *block) {
@@ -40,6 +46,11 @@ static size_t size_of(void *block) {
     if (block)
         memcpy(&size, trailer(block), sizeof size);
     return size;
+}
+
+/* Code that wipes all of a block must not reach its trailer. */
+size_t malloc_usable_size(void *block) {
+    return size_of(block);
 }
 
 static void *counted(void *block, size_t size) {
@@ -108,6 +119,24 @@ int munmap(void *area, size_t size) {
     int status = syscall(SYS_munmap, area, size);
     in_use -= status ? 0 : size;
     return status;
+}
+
+void *mremap(void *area, size_t before, size_t size, int flags, ...) {
+    va_list rest;
+    va_start(rest, flags);
+    void *target = flags & MREMAP_FIXED ? va_arg(rest, void *) : NULL;
+    va_end(rest);
+    void *moved = (void *)syscall(SYS_mremap, area, before, size, flags, target);
+    if (moved != MAP_FAILED)
+        take(size - before);
+    return moved;
+}
+
+void *sbrk(intptr_t change) {
+    void *end = __sbrk(change);
+    if (end != (void *)-1)
+        take(change);
+    return end;
 }
 
 /* The most that a function holds at once, beyond what was in use before it. */
