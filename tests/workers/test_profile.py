@@ -83,6 +83,23 @@ def test_callers_that_cannot_be_found_are_not_made_up():
     assert hottest_chain(result) == ["(callers unknown)", "clobber"]
 
 
+@on_x86
+def test_a_local_label_that_is_called_is_a_function():
+    code = ASSEMBLY.replace(b".globl clobber, outer", b".globl outer")
+    result = bench(project("outer();", "void outer(void);") | {"code.S": code})
+    assert hottest_chain(result) == ["lb_custom", "outer", "clobber"]
+    assert result.functions[0].instructions == 3 * 20000 + 4
+
+
+def test_a_long_system_call_counts_for_its_length():
+    """Each call maps 16 MiB, which takes far longer than its chain, but needs only two signals."""
+    mapping = (
+        "munmap(mmap(0, 1 << 24, 3, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0), 1 << 24);"
+    )
+    result = bench(stages([900_000], after=mapping, before="#include <sys/mman.h>\n"))
+    assert "map" in result.functions[0].name
+
+
 def test_inlined_functions_show_in_the_tree_and_count_for_their_caller():
     tree = stages([30_000, 270_000], kind="static inline __attribute__((always_inline))")
     result = bench(tree, "bench,flow")

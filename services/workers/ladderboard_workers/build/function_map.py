@@ -32,6 +32,7 @@ class FunctionMap:
     def __init__(self, content: bytes) -> None:
         """`content` is a 64-bit file. If it cannot be read, it has no functions."""
         self._names: dict[int, str | None] = {}
+        self._labels: dict[int, str] = {}
         try:
             self._read(list(ELFFile(io.BytesIO(content)).iter_sections()))
         except (ELFError, ValueError, IndexError):
@@ -44,12 +45,17 @@ class FunctionMap:
         name = self._names.get(start)
         return Extent(start, name and shorten(printable(_CLONE.sub("", name)), 200))
 
+    def label(self, address: int) -> str | None:
+        """A local label of assembly, which starts a function only if something calls it."""
+        name = self._labels.get(address)
+        return name and shorten(printable(name), 200)
+
     def _read(self, sections: list[Section]) -> None:
         by_name = {section.name: section for section in sections}
         code = {at for at, each in enumerate(sections) if each["sh_flags"] & SH_FLAGS.SHF_EXECINSTR}
-        symbols = []
+        symbols: list[tuple[int, int, str]] = []
         if table := by_name.get(".symtab") or by_name.get(".dynsym"):
-            symbols = _symbols(table.data(), sections[table["sh_link"]].data(), code)
+            symbols, self._labels = _symbols(table.data(), sections[table["sh_link"]].data(), code)
         symbols += [
             (section["sh_addr"], section["sh_size"], STUBS)
             for section in sections
@@ -67,17 +73,22 @@ class FunctionMap:
         self._names |= {start: name for start, _, name in symbols}
 
 
-def _symbols(table: bytes, strings: bytes, code: set[int]) -> list[tuple[int, int, str]]:
-    """Assembly often gives a function no size, and may give a global one no type.
+def _symbols(
+    table: bytes, strings: bytes, code: set[int]
+) -> tuple[list[tuple[int, int, str]], dict[int, str]]:
+    """The functions and the local labels. Assembly may give a function no size, and no type.
 
     The table is read as an array, since pyelftools takes a second for a large library.
     """
-    return [
-        (start, size, strings[name : strings.find(b"\0", name)].decode(errors="replace"))
-        for name, info, _, section, start, size in np.frombuffer(table, _SYMBOL).tolist()
-        if section in code
-        and (info & 15 == _FUNCTION or (info & 15 == _NO_TYPE and info >> 4 != _LOCAL))
-    ]
+    functions, labels = [], {}
+    for at, info, _, section, start, size in np.frombuffer(table, _SYMBOL).tolist():
+        if section in code and info & 15 in (_FUNCTION, _NO_TYPE):
+            name = strings[at : strings.find(b"\0", at)].decode(errors="replace")
+            if info & 15 == _FUNCTION or info >> 4 != _LOCAL:
+                functions.append((start, size, name))
+            elif not name.startswith("$"):  # by which AArch64 tells code from data
+                labels[start] = name
+    return functions, labels
 
 
 def _unwind_entries(index: bytes, address: int) -> list[int]:

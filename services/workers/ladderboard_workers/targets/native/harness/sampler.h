@@ -9,31 +9,59 @@
 
 static struct samples *samples;
 static int sample_timer;
-static uint64_t interval_state;
+static uint64_t interval_state, due_cpu_ns;
 static volatile bool in_sampled_call;
 static call_function *volatile sampled_function;
 
-/* The interval is random, so that it keeps step with no loop. It starts anew after each sample, so
- * that the time of the handler falls on no function. In a virtual machine, setting the timer can
- * itself take as long as an interval, so that time is added. */
-static void set_sample_timer(bool on) {
+/* It keeps step with no loop. */
+static uint64_t random_interval(void) {
+    return MEAN_INTERVAL_NS / 2 + splitmix_next(&interval_state) % MEAN_INTERVAL_NS;
+}
+
+/* An interval starts anew after each sample, so that the time of the handler falls on no function.
+ * In a virtual machine, setting the timer can itself take as long as an interval, so that time is
+ * added. An interval of 0 stops the timer. */
+static void set_sample_timer(uint64_t interval_ns) {
     static uint64_t setting_ns = MEAN_INTERVAL_NS;
-    uint64_t interval = MEAN_INTERVAL_NS / 2 + splitmix_next(&interval_state) % MEAN_INTERVAL_NS;
-    struct itimerspec setting = {.it_value.tv_nsec = on ? interval + setting_ns : 0};
+    struct itimerspec setting = {.it_value.tv_nsec = interval_ns ? interval_ns + setting_ns : 0};
+    due_cpu_ns = nanoseconds(CLOCK_THREAD_CPUTIME_ID) + setting.it_value.tv_nsec;
     uint64_t start = nanoseconds(CLOCK_MONOTONIC);
     syscall(SYS_timer_settime, sample_timer, 0, &setting, NULL);
     uint64_t took = nanoseconds(CLOCK_MONOTONIC) - start;
     setting_ns = took < 2 * setting_ns ? took : 2 * setting_ns; /* it may have been preempted */
 }
 
+static bool follows_system_call(const ucontext_t *context) {
+    uint64_t pc = PROGRAM_COUNTER(context);
+#ifdef __x86_64__
+    return (uint64_t)context->uc_mcontext.gregs[REG_RCX] == pc;
+#else
+    return pc % 4096 && ((const uint32_t *)pc)[-1] == 0xd4000001; /* svc 0 */
+#endif
+}
+
+/* How long the signal had to wait for a system call to end. */
+static uint64_t waited_ns(const ucontext_t *context) {
+    static int64_t usual_ns = MEAN_INTERVAL_NS / 4;
+    int64_t late_ns = nanoseconds(CLOCK_THREAD_CPUTIME_ID) - due_cpu_ns;
+    if (follows_system_call(context))
+        return late_ns > usual_ns ? late_ns - usual_ns : 0;
+    usual_ns += late_ns > usual_ns ? 500 : -500; /* towards the median */
+    return 0;
+}
+
 static void on_sample_signal(int number, siginfo_t *info, void *context) {
     int saved = errno;
-    uint64_t used = samples->words;
+    uint64_t waited = waited_ns(context), used = samples->words;
+    uint64_t missed = waited / MEAN_INTERVAL_NS; /* this sample stands for those too */
     if (in_sampled_call && used + MAX_FRAMES < MAX_WORDS) {
         samples->word[used] = unwind(samples, context, &samples->word[used + 1]);
-        samples->words = used + 1 + samples->word[used];
+        uint64_t size = 1 + samples->word[used], end = used + size;
+        for (; missed > 0 && end + size <= MAX_WORDS; missed--, end += size)
+            memcpy(&samples->word[end], &samples->word[used], size * sizeof *samples->word);
+        samples->words = end;
     }
-    set_sample_timer(true);
+    set_sample_timer(waited ? MEAN_INTERVAL_NS - waited % MEAN_INTERVAL_NS : random_interval());
     errno = saved;
     (void)number, (void)info;
 }
@@ -101,9 +129,9 @@ static void sample_callee(void) {
         sampled_function = note_call_site;
         time_callee();
         sampled_function = call_submission;
-        set_sample_timer(true);
+        set_sample_timer(random_interval());
     }
     time_callee();
     if (is_last || returned)
-        set_sample_timer(false);
+        set_sample_timer(0);
 }

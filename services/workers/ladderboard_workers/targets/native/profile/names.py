@@ -29,7 +29,7 @@ class Names:
         """Names for functions that have no symbol."""
 
         self._called: set[Address] = set()
-        """Where functions start that have neither a symbol nor an unwind table."""
+        """Where functions start that have neither a function's symbol nor an unwind table."""
 
     def functions(self, addresses: Collection[Address]) -> dict[Address, Stack]:
         """The function at each address, and then those that were inlined there."""
@@ -70,13 +70,14 @@ class Names:
         return self._own if library == "" else _library_map(library or "")
 
     def _extent(self, address: Address) -> Extent:
-        start, name = self._map(address.library).at(address.linked)
+        functions = self._map(address.library)
+        extent = functions.at(address.linked)
         later = [
-            linked
+            Extent(linked, functions.label(linked))
             for library, linked in self._called
-            if not name and library == address.library and start < linked <= address.linked
+            if library == address.library and extent.start < linked <= address.linked
         ]
-        return Extent(max(later, default=start), name)
+        return max((each for each in later if each.name or not extent.name), default=extent)
 
     def _start(self, address: Address) -> Address:
         return address._replace(linked=self._extent(address).start)
