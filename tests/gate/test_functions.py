@@ -39,6 +39,23 @@ def test_one_slow_input_in_sixteen_is_a_regression(tmp_path):
 
 
 @pytest.mark.slow
+def test_work_on_every_256th_call_is_a_regression(tmp_path):
+    refill = "APART long refill(long x) { CHAIN(x, 60000000); return x; }\n"
+    after = "static unsigned calls; if (++calls % 256 == 0) x = refill(x);"
+    new = stages([100_000], before=refill, after=after)
+    [entry] = compared(tmp_path, stages([100_000]), new, "--budget=60").values()
+    assert (entry["verdict"], entry["statistic"]) == ("slower", "mean")
+
+
+@pytest.mark.slow
+def test_a_rare_sleep_is_a_regression_for_which_no_function_is_blamed(tmp_path):
+    after = "if (public_input[0] < 8) usleep(2000);"
+    new = stages([100_000], before="#include <unistd.h>\n", after=after)
+    [entry] = compared(tmp_path, stages([100_000]), new, "--budget=60").values()
+    assert entry["verdict"] == "slower" and "what grew" not in entry["reasons"]["slower"]
+
+
+@pytest.mark.slow
 def test_the_cortex_m4_gives_exact_changes(tmp_path):
     def delay(steps):
         code = f'__attribute__((noinline)) void delay(void) {{ asm(".rept {steps}; nop; .endr"); }}'

@@ -17,7 +17,7 @@ from ladderboard_workers import patience
 from ladderboard_workers.budget import Budget
 from ladderboard_workers.checks.bench import measured
 from ladderboard_workers.checks.bench.estimate import estimate, mean
-from ladderboard_workers.checks.bench.sampling import judge_slices
+from ladderboard_workers.checks.bench.sampling import judge_slices, typical_ticks
 from ladderboard_workers.evaluate import evaluate
 from ladderboard_workers.host import this_host
 from ladderboard_workers.targets.native.program import Calls
@@ -72,8 +72,10 @@ def samples(cycles, sentinel, on_core=1.0, processes=10):
     size = len(cycles)
     columns = {
         "cycles": np.asarray(cycles, float),
+        "typical": np.asarray(cycles, float),
         "sentinel": np.broadcast_to(sentinel, size),
         "on_core": np.broadcast_to(on_core, size),
+        "own_time": np.broadcast_to(on_core, size),
         "window": np.zeros(size),
         "steady": np.ones(size, bool),
         "paused": np.zeros(size, bool),
@@ -107,6 +109,30 @@ def test_the_mean_counts_rare_slow_calls_though_few_of_them_are_quiet(cycles):
     found = samples(np.where(slow, cycles, 1e5) / on_core, 1.0, on_core)
     assert estimate(found).cycles == 1e5
     assert mean(found) == pytest.approx((15e5 + cycles) / 16)
+
+
+@pytest.mark.parametrize("slice_calls", [1, 2, 25, 100])
+def test_slow_calls_within_a_slice_do_not_move_its_typical_call(slice_calls):
+    rng = np.random.default_rng(1)
+    ticks = np.where(rng.random(4001) < 1 / 16, 80_000, 8000).astype(np.uint64)
+    assert np.median(typical_ticks(ticks, slice_calls)) == 8000
+    spread = rng.uniform(1e5, 3e5, 400_001).astype(np.uint64)
+    assert np.median(typical_ticks(spread, slice_calls)) == pytest.approx(2e5, rel=0.01)
+
+
+def test_the_typical_call_is_finer_than_the_clock():
+    assert typical_ticks(np.array([26, 26, 26, 52, 9000], np.uint64), 5) == [32.5]
+
+
+@pytest.mark.parametrize(("sleeps", "preemptions", "own"), [(1, 0, 1), (0, 1, 0.25), (1, 1, 0.25)])
+def test_time_asleep_is_the_codes_own_and_time_preempted_is_not(sleeps, preemptions, own):
+    probes = np.zeros(2, PROBE)
+    probes["chain"], probes["wall_ns"], probes["cpu_ns"] = CHAIN_CYCLES, [0, 1000], [0, 250]
+    probes["sleeps"], probes["preemptions"] = [0, sleeps], [0, preemptions]
+    slices = read_slices(
+        Calls([], 1, None, None, 1, probes, 1, 0, 0, False), ticks_are_cycles=False
+    )
+    assert (slices.on_core, slices.own_time) == (0.25, own)
 
 
 def stretches_of(call_cycles, loss):

@@ -25,7 +25,8 @@ MIN_PAIRS, MAX_PAIRS = 10, 400
 FINEST_THRESHOLD = 0.2
 """In per cent. Two processes of one program differ by about this much."""
 
-_TURNS = 24
+_TURNS, _MORE_TURNS = 24, 512
+_LONG_PAIR = 3  # one pair in so many takes more turns, to meet work that every nth call does
 _TURN_CALLS = 8
 _TURN_SECONDS = 200e-6, 1.5e-3  # the longest still fits between two preemptions
 _PROCESS_SECONDS = 0.05
@@ -73,10 +74,14 @@ class _Paired(NamedTuple):
     cycles: tuple[float, float]
     """The median of each, in the unit of work of `bench`."""
 
+    sleeps: bool
+
 
 def _profiled(old: Context, new: Context, paired: _Paired, budget: Budget) -> Pairing:
     pairing = paired.pairing
     try:
+        if paired.sleeps:
+            raise Unavailable("it sleeps, and samples would miss that time")
         found = sampled_changes(old, new, pairing, paired.cycles[0], Budget(budget.seconds))
     except PROFILE_FAILURES as reason:
         found = {"message": pairing.message or f"its functions could not be sampled: {reason}"}
@@ -131,7 +136,8 @@ def _pair_with_timers(
             and budget.left() > 0
             and not _is_settled(ratios, mean_ratio(turns), sides[0].calls, margin)
         ):
-            turns.append(_one_pair(sides, rng))
+            most_turns = _TURNS if len(pairs) % _LONG_PAIR else _MORE_TURNS
+            turns.append(_one_pair(sides, rng, most_turns))
             before, after = _costs(turns[-1])
             pairs.append((before, after))
             ratios.append(float(np.median(np.divide(after, before))))
@@ -141,7 +147,9 @@ def _pair_with_timers(
     old_cost, new_cost = (np.concatenate(costs) for costs in zip(*pairs, strict=True))
     pair = np.repeat(np.arange(len(pairs)), [len(costs) for costs, _ in pairs])
     old_cycles, new_cycles = (round(float(np.median(side.cycles)), 1) for side in sides)
-    return _Paired(pairing, as_npz(old=old_cost, new=new_cost, pair=pair), (old_cycles, new_cycles))
+    samples = as_npz(old=old_cost, new=new_cost, pair=pair)
+    sleeps = any(np.mean(side.asleep) > 1 - ON_CORE for side in sides)
+    return _Paired(pairing, samples, (old_cycles, new_cycles), sleeps)
 
 
 def judged(ratios: Sequence[float], mean: MeanRatio, margin: float) -> Pairing:
@@ -268,6 +276,7 @@ class _Side:
     ) -> None:
         self.context, self.timer, self.session, self._counts = context, timer, session, counts
         self.cycles: list[float] = []
+        self.asleep: list[float] = []
         self.calls = 0
         self._drawn: dict[int, tuple[list[Rows], Rows | None]] = {}
 
@@ -286,7 +295,7 @@ class _Side:
 
     def turn(self, part: slice, *, in_cycles: bool) -> Turn:
         """Times these calls. With two counts, the cost is what the longer calls take more."""
-        ticks, cycles, on_core = [], [], []
+        ticks, cycles, own_time = [], [], []
         for count, (inputs, expected) in self._drawn.items():
             answers = None if expected is None else expected[part]
             with _blamed(self.context):
@@ -294,16 +303,17 @@ class _Side:
             slices = calls.slices
             ticks.append(float(calls.ticks.sum()) - slices.overhead_ticks * len(calls.ticks))
             cycles.append(ticks[-1] * float(np.median(slices.cycles_per_tick)))
-            on_core.append(max(float(slices.on_core.min()), 0))
+            own_time.append(max(float(slices.own_time.min()), 0))
+            self.asleep.append(float(np.mean(slices.own_time - slices.on_core)))
         size, counts = len(calls.ticks), self._counts
         steps = 1 if self.context.operation.lengths else counts[-1] - sum(counts[:-1])
         self.cycles.append((cycles[-1] - sum(cycles[:-1])) / size / steps)
         self.calls += size if part.start else 0
         *shorter, cost = cycles if in_cycles else ticks
-        if min(on_core) >= ON_CORE:
+        if min(own_time) >= ON_CORE:
             return Turn(*[max(cost - sum(shorter), 1)] * 2)
-        most = cost - sum(shorter) * on_core[0]
-        return Turn(max(most, 2), max(cost * on_core[-1] - sum(shorter), 1))
+        most = cost - sum(shorter) * own_time[0]
+        return Turn(max(most, 2), max(cost * own_time[-1] - sum(shorter), 1))
 
     def restart(self) -> None:
         with _blamed(self.context):
@@ -314,13 +324,15 @@ class _Side:
             self.session.validate()
 
 
-def _one_pair(sides: list[_Side], rng: np.random.Generator) -> list[tuple[Turn, Turn]]:
+def _one_pair(
+    sides: list[_Side], rng: np.random.Generator, most_turns: int
+) -> list[tuple[Turn, Turn]]:
     """Both sides' turns, in two fresh processes that get the same inputs."""
     seconds = max(side.session.call_seconds for side in sides)
     most = min(side.max_calls for side in sides)
     size = max(min(_TURN_CALLS, int(_TURN_SECONDS[1] / seconds)), int(_TURN_SECONDS[0] / seconds))
     size = max(min(size, most // 4, *(side.session.calls_per_request() for side in sides)), 1)
-    turns = max(min(_TURNS, most // size - 1, int(_PROCESS_SECONDS / (size * seconds))), 1)
+    turns = max(min(most_turns, most // size - 1, int(_PROCESS_SECONDS / (size * seconds))), 1)
     seed = int(rng.integers(1 << 62))
     warming, *parts = (slice(turn * size, (turn + 1) * size) for turn in range(turns + 1))
     taken: tuple[list[Turn], list[Turn]] = [], []

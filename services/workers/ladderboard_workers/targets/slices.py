@@ -39,6 +39,9 @@ class Slices:
     on_core: Floats
     """The share of the time in which the process was running, on the core where that was least."""
 
+    own_time: Floats
+    """The same, but time asleep is the code's own too. The rest went to other processes."""
+
     hand_over: Floats
     """Cycles to the farthest helper and back. It is 0 with none, or where one was not probed."""
 

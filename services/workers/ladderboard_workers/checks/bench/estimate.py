@@ -29,8 +29,11 @@ class SliceSamples:
     cycles: Floats
     """The mean over its calls."""
 
+    typical: Floats
+    """The cycles of its median call."""
+
     least: Floats
-    """The least that this could have been on a quiet core, by what the probes saw."""
+    """The least that those could have been on a quiet core, by what the probes saw."""
 
     calm: NDArray[np.bool_]
     """No neighbour was seen, though the process may have been preempted."""
@@ -39,7 +42,7 @@ class SliceSamples:
     paused: NDArray[np.bool_]
     """It is one call, which was probed from inside. Its `cycles` lie midway between its bounds."""
 
-    on_core: Floats
+    own_time: Floats
     calls: NDArray[np.int64]
     process: NDArray[np.int64]
 
@@ -68,7 +71,7 @@ def estimate(samples: SliceSamples) -> Estimate:
     if not _has_samples_for_figure(samples):
         return _noisy(samples)
     quiet = samples.quiet
-    cycles, process = samples.cycles[quiet], samples.process[quiet]
+    cycles, process = samples.typical[quiet], samples.process[quiet]
     # Most long calls are disturbed somewhere, and without pauses no probe sees where.
     is_blind = np.median(cycles) >= LONG_CALL_CYCLES and samples.paused[quiet].mean() < 0.5
     share = 0.1 if is_blind else 0.5
@@ -91,7 +94,7 @@ def mean(samples: SliceSamples) -> float:
     too, by their running time. Those too slow for a neighbour to explain count by their share of
     all slices, and not of the calm ones.
     """
-    running = _running(samples)
+    running = samples.cycles * _own_share(samples)
     slow = running > _SLOW_SLICE * np.median(running)
     total = 0.0
     for kind in (slow, ~slow):
@@ -123,17 +126,17 @@ def median_interval(values: Sequence[float], confidence: float = 0.95) -> tuple[
     return ordered[outside], ordered[-1 - outside]
 
 
-def _running(samples: SliceSamples) -> Floats:
-    """Each slice's cycles without the time in which it was preempted."""
+def _own_share(samples: SliceSamples) -> Floats:
+    """The share of each slice's cycles in which it was not preempted."""
     if not samples.quiet.any():  # the calls may sleep, which is part of their time
-        return samples.cycles
-    return samples.cycles * np.where(samples.paused, 1, np.clip(samples.on_core, 0, 1))
+        return np.ones_like(samples.cycles)
+    return np.where(samples.paused, 1, np.clip(samples.own_time, 0, 1))
 
 
 def _noisy(samples: SliceSamples) -> Estimate:
     """From the least disturbed slices. A neighbour can only slow a call, and only so much."""
-    cycles, least = _running(samples), samples.least
-    trust = least / np.maximum(samples.cycles, 1)
+    cycles, least = np.minimum(samples.typical, samples.cycles * _own_share(samples)), samples.least
+    trust = least / np.maximum(samples.typical, 1)
     best = trust >= np.sort(trust)[-min(_FEWEST_FOR_NOISY, len(trust))]
     most = np.where(samples.paused, 2 * cycles - least, cycles)
     low, high = median_interval(least[best].tolist())[0], median_interval(most[best].tolist())[1]

@@ -32,8 +32,10 @@ def read_slices(calls: Calls, *, ticks_are_cycles: bool) -> Slices:
     # An interrupt in the narrow gap says nothing of the sibling.
     window[(window > 0) & (window < _LEAST_WINDOW)] = np.inf
     on_core = np.diff(probes["cpu_ns"]) / np.maximum(np.diff(probes["wall_ns"]), 1)
+    only_slept = (np.diff(probes["sleeps"]) > 0) & (np.diff(probes["preemptions"]) == 0)
+    own_time = np.where(only_slept, 1, on_core)
     if calls.helper_probes:  # waiting asleep for another thread is part of the latency
-        on_core[(np.diff(probes["sleeps"]) > 0) & (np.diff(probes["preemptions"]) == 0)] = 1
+        on_core = own_time
     trip = _either_side(probes["hand_over"][1:] - overhead).max(axis=0, initial=0) / HAND_OVERS
     return Slices(
         overhead_ticks=overhead,
@@ -42,6 +44,7 @@ def read_slices(calls: Calls, *, ticks_are_cycles: bool) -> Slices:
         sentinel=np.where(probed, sentinel.max(axis=0), np.inf),
         window=_either_side(window).max(axis=0),
         on_core=np.where(probed, on_core.min(axis=0), on_core[0]),
+        own_time=np.where(probed, own_time.min(axis=0), own_time[0]),
         hand_over=np.where(probed, trip * scale[0], 0),
     )
 
