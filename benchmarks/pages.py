@@ -20,6 +20,7 @@ from ladderboard.store import progress, runs
 from ladderboard.store.tables import jobs, samples
 from ladderboard.submission.folders import gather
 from ladderboard.verdicts import with_results
+from ladderboard_workers.targets.rtl.build import TESTBED as RTL_TESTBED
 from tests.support.service import Served
 from tests.support.submissions import IMPLS, catalogue, evaluated
 
@@ -128,7 +129,7 @@ class _Filler:
         size = {"code_bytes": random.randrange(2000, 40_000)}
         results["size"] = results["size"].model_copy(update=size)
         if variant.kind == "rtl":
-            gates = size["code_bytes"]
+            gates, testbed = size["code_bytes"], RTL_TESTBED
             results["size"] = AreaResult(gate_equivalents=gates, flip_flops=1, memory_bits=0)
             results["bench"] = results["bench"].model_copy(update={"min": 1, "max": 2})
         if variant.title != self._leaky.title:
