@@ -2,6 +2,7 @@
 
 import io
 import platform
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from ladderboard_leakage.timings import Timings
 from ladderboard_workers import patience
 from ladderboard_workers.budget import Budget
 from ladderboard_workers.checks.bench import measured
-from ladderboard_workers.checks.bench.estimate import estimate, mean
+from ladderboard_workers.checks.bench.estimate import estimate, is_rough, mean
 from ladderboard_workers.checks.bench.sampling import judge_slices, typical_ticks
 from ladderboard_workers.evaluate import evaluate
 from ladderboard_workers.host import this_host
@@ -133,6 +134,15 @@ def test_time_asleep_is_the_codes_own_and_time_preempted_is_not(sleeps, preempti
         Calls([], 1, None, None, 1, probes, 1, 0, 0, False), ticks_are_cycles=False
     )
     assert (slices.on_core, slices.own_time) == (0.25, own)
+
+
+@pytest.mark.parametrize(
+    ("calls", "scatter", "rough"), [(40, 0.013, True), (40, 0.003, False), (200, 0.1, False)]
+)
+def test_long_calls_that_scatter_ask_for_more_up_to_a_limit(calls, scatter, rough):
+    found = samples(2e7 * np.random.default_rng(1).normal(1, scatter, calls), 1.0)
+    assert not is_rough(found)
+    assert is_rough(replace(found, paused=found.quiet)) == rough
 
 
 def stretches_of(call_cycles, loss):

@@ -20,6 +20,7 @@ _MIN_QUIET_CYCLES = 4e8  # in all, for calls so long that 20 would be more
 _FEWEST_FOR_NOISY = 6  # whose extremes enclose their median 19 times in 20
 _NOISY_CALIBRATION_ERROR = 0.03  # a busy neighbour slows the chain too, so a figure can be low
 _SLOW_SLICE = 3
+_WANTED_ERROR, _MOST_PAUSED_CYCLES = 0.0015, 3e9
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,15 @@ def estimate(samples: SliceSamples) -> Estimate:
     margin += float(np.median(cycles - samples.least[quiet]))
     noisy = margin > WIDEST_MARGIN * figure + 2
     return Estimate(figure, max(figure - margin, 0), figure + margin, noisy)
+
+
+def is_rough(samples: SliceSamples) -> bool:
+    """Whether paused calls scatter so much that a few more would clearly improve their median."""
+    cycles = samples.typical[samples.quiet & samples.paused]
+    if not 0 < cycles.sum() < _MOST_PAUSED_CYCLES:
+        return False
+    error = 1.25 * cycles.std() / math.sqrt(len(cycles))  # of a median
+    return bool(error > _WANTED_ERROR * cycles.mean())
 
 
 def mean(samples: SliceSamples) -> float:

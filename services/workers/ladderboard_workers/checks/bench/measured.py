@@ -14,6 +14,7 @@ from ladderboard_workers.checks.bench.estimate import (
     Estimate,
     SliceSamples,
     estimate,
+    is_rough,
     mean,
     slope,
 )
@@ -99,7 +100,7 @@ def _measure(
         if session.can_be_quiet and budget.patience.left:
             if is_busy:
                 budget.excuse(last_seconds)
-            if budget.left() <= last_seconds and estimate(samples_of(_joined(processes))).noisy:
+            if budget.left() <= last_seconds and _needs_more(samples_of(_joined(processes))):
                 budget.excuse(1.01 * last_seconds - budget.left())  # for one more process
     columns = _joined(processes)
     if usual := _hand_over(columns):
@@ -124,9 +125,13 @@ def _hand_over(columns: Columns) -> float | None:
     return float(round(trips[len(trips) // 2])) if trips.any() else None
 
 
+def _needs_more(samples: SliceSamples) -> bool:
+    return is_rough(samples) or estimate(samples).noisy
+
+
 def _enough(processes: list[Columns], quick: bool) -> bool:
     samples = samples_of(_joined(processes))
-    if not samples.has_quiet(ENOUGH_QUIET_SAMPLES, ENOUGH_QUIET_CYCLES):
+    if is_rough(samples) or not samples.has_quiet(ENOUGH_QUIET_SAMPLES, ENOUGH_QUIET_CYCLES):
         return False
     quiet_processes = samples.quiet_processes()
     if quick and QUICK_PROCESSES <= quiet_processes < ENOUGH_QUIET_PROCESSES:
