@@ -222,6 +222,6 @@ def test_a_folder_of_no_known_kind_is_told_what_was_looked_for(tmp_path):
     tree = {"crypto_pake/x/ref/api.h": b"", "crypto_pake/x/ref/a.c": b""}
     for read in (lambda: read_variants(tree), lambda: gather([write(tmp_path, tree)])):
         with pytest.raises(
-            BadInput, match=r"(?s)ladderboard\.toml.*crypto_kem.*do_one_computation"
+            BadInput, match=r"ladderboard\.toml.*\n.*crypto_kem.*do_one_computation"
         ):
             read()

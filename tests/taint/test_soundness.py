@@ -45,4 +45,4 @@ def test_every_form_that_this_processor_runs_is_followed_soundly(seed, trials):
 @pytest.mark.parametrize(("rule", "instruction"), [("add", "adc"), ("route", "pshufb")])
 def test_a_spoiled_rule_is_caught(rule, instruction):
     _, unsound = sweep(1, 16, rule)  # enough that no form escapes by chance, whatever the processor
-    assert instruction in {line.split()[1].removeprefix("v") for line in unsound}
+    assert any(line.startswith(f"unsound: {instruction} ") for line in unsound)

@@ -241,8 +241,7 @@ class ScalarmultBatch(Scalarmult):
         rng, valid = self._random("invalid places"), [case for _, case in pairs]
         places = [(16, at) for at in range(16)]
         places += [(n, at) for n in (2, 3, 5, 9, 17, 33, 65) for at in (0, n // 2, n - 1)]
-        for count, at in 2 * places:
-            invalid, after = rng.choice(pairs)
+        for (invalid, after), (count, at) in zip(rng.sample(pairs, len(pairs)), cycle(places)):
             singles = rng.choices(valid, k=count)
             singles[at] = invalid
             name = f"{invalid.name}, as point {at} of {count}"

@@ -15,9 +15,8 @@ def try_invalid_points(context: Context, attempt: Attempt) -> PointValidation:
         return PointValidation(verdict="untested", message="it takes no point of a known curve")
     if context.variant.kind == "rtl":
         return PointValidation(verdict="untested", message="RTL has no port to refuse a point by")
-    cases = list(operation.invalid_cases())
-    last_of_kind = {invalid.name: invalid for invalid, _ in cases}
-    for count, (invalid, valid) in enumerate(cases, start=1):
+    count = 0
+    for count, (invalid, valid) in enumerate(operation.invalid_cases(), start=1):
         try:
             attempt(invalid, False)
         except ErrorReturned:
@@ -31,9 +30,8 @@ def try_invalid_points(context: Context, attempt: Attempt) -> PointValidation:
             return PointValidation(verdict="accepts", cases=count, message=message)
         # Code that refused everything after its first error would otherwise pass.
         try:
-            if invalid is last_of_kind[invalid.name]:
-                attempt(valid, False)
+            attempt(valid, False)
         except SubmissionFailure as failure:
             message = f"on a valid point, after it had refused {invalid.name}, {failure}"
             raise SubmissionFailure(failure.verdict, message) from None
-    return PointValidation(verdict="refuses", cases=len(cases))
+    return PointValidation(verdict="refuses", cases=count)
