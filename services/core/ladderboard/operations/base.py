@@ -184,6 +184,12 @@ class Operation(ABC):
     def secret_case_name(self, secret: str) -> str:
         return f"the {secret} secret"
 
+    @property
+    def bench_steps(self) -> int:
+        """The units of work by which `bench` divides: those that its longest call adds."""
+        *shorter, longest = self.bench_counts
+        return 1 if self.lengths else longest - sum(shorter)
+
     def distinct_calls(self, count: int) -> int:
         """The most calls for which one draw repeats no public value."""
         return 4096

@@ -305,8 +305,7 @@ class _Side:
             cycles.append(ticks[-1] * float(np.median(slices.cycles_per_tick)))
             own_time.append(max(float(slices.own_time.min()), 0))
             self.asleep.append(float(np.mean(slices.own_time - slices.on_core)))
-        size, counts = len(calls.ticks), self._counts
-        steps = 1 if self.context.operation.lengths else counts[-1] - sum(counts[:-1])
+        size, steps = len(calls.ticks), self.context.operation.bench_steps
         self.cycles.append((cycles[-1] - sum(cycles[:-1])) / size / steps)
         self.calls += size if part.start else 0
         *shorter, cost = cycles if in_cycles else ticks

@@ -72,12 +72,11 @@ def bench_with_timer(context: Context, timer: Timer, budget: Budget) -> CheckOut
 
 def _unit_cost(operation: Operation, calls: list[Estimate]) -> Estimate:
     """The cost of a step, a product or the usual message, from that of a call at each count."""
-    counts = operation.bench_counts
     if operation.lengths:
-        usual = calls[operation.lengths.index(counts[0])]
+        usual = calls[operation.lengths.index(operation.bench_counts[0])]
         return usual._replace(noisy=any(call.noisy for call in calls))
     shorter = calls[0] if len(calls) > 1 else Estimate(0, 0, 0, noisy=False)
-    return slope(shorter, calls[-1], counts[-1] - sum(counts[:-1]))
+    return slope(shorter, calls[-1], operation.bench_steps)
 
 
 def _measure(

@@ -69,7 +69,7 @@ def counted_instructions(
     """Each function's instructions, in the unit of work that `cycles` is for."""
     operation, most = context.operation, int(_INSTRUCTIONS * context.budget_seconds)
     counts = operation.bench_counts if length is None else (length,)
-    steps = 1 if operation.lengths else counts[-1] - sum(counts[:-1])
+    steps = operation.bench_steps
     if cycles * steps > most:
         raise Unavailable("a call this long needs a larger budget")
     *shorter, counted = (profiler_of(context).instructions(count, 6 * most) for count in counts)
